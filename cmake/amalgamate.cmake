@@ -63,7 +63,7 @@ endforeach()
 # are many.
 set(text "")
 set(taken ${in_neap_h})
-take(src/platform.h)
+take(src/os/platform.h)
 string(APPEND text [[
 
 #include "neap.h"
@@ -72,16 +72,12 @@ string(APPEND text [[
 #pragma clang diagnostic ignored "-Wunused-function" // inline ones, which it passes over only in a header
 #endif
 ]])
-file(GLOB os_files RELATIVE ${root} ${root}/src/os_*.c ${root}/src/checks/os_*.c)
-list(APPEND taken ${os_files})
-foreach(round portable os)
-    take_all(src/*.c)
-    take(src/checks/checks.h)
-    string(APPEND text "\n#if NEAP_HAS_CHECKS\n")
-    take_all(src/checks/*.c)
-    string(APPEND text "#endif\n")
-    if(round STREQUAL portable)
-        list(REMOVE_ITEM taken ${os_files})
-    endif()
+foreach(folder core linear items fit telemetry)
+    take_all(src/${folder}/*.c)
 endforeach()
+take(src/checks/checks.h)
+string(APPEND text "\n#if NEAP_HAS_CHECKS\n")
+take_all(src/checks/*.c)
+string(APPEND text "#endif\n")
+take_all(src/os/*.c)
 write(neap.c)

@@ -1,6 +1,6 @@
 // The arena under checks. Blocks lie where they would without, but for a red zone after each where it fits.
-#include "../arena_steps.h"
-#include "../arithmetic.h"
+#include "../core/arithmetic.h"
+#include "../linear/arena_steps.h"
 #include "checker.h"
 #include <string.h>
 

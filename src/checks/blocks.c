@@ -1,7 +1,7 @@
 // What happens to a block's bytes: fill patterns, red zones, and hiding them from the program.
 #include "checker.h"
 
-#include "../plan.h"
+#include "../core/plan.h"
 #include "tools.h"
 #include <string.h>
 

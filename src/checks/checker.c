@@ -1,9 +1,9 @@
 // A checker's life, and the way into and out of a checked call.
 #include "checker.h"
 
-#include "../atomic.h"
-#include "../inlining.h"
-#include "../os.h"
+#include "../core/atomic.h"
+#include "../core/inlining.h"
+#include "../os/os.h"
 #include "settings.h"
 #include "tools.h"
 #include <string.h>

@@ -11,8 +11,8 @@
 #ifndef NEAP_SRC_CHECKS_CHECKS_H
 #define NEAP_SRC_CHECKS_CHECKS_H
 
-#include "../platform.h"
-#include "../region.h"
+#include "../core/region.h"
+#include "../os/platform.h"
 #include <neap/checks.h>
 
 #define IS_CHECKED(region) (NEAP_HAS_CHECKS && NEAP_UNLIKELY_((region)->checker != NULL))

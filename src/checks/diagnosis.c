@@ -1,7 +1,7 @@
 // Words misuse, and passes it on.
 #include "checker.h"
 
-#include "../os.h"
+#include "../os/os.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -5,8 +5,8 @@
 #include "heap.h"
 #include "checker.h"
 
-#include "../heap_blocks.h"
-#include "../os.h"
+#include "../fit/heap_blocks.h"
+#include "../os/os.h"
 
 enum { GRANULE = SPAN_UNIT };
 

@@ -2,8 +2,8 @@
 // the next lap. Only that lap is backed, so a pointer into any other faults, and its lap tells its frame.
 #include "checker.h"
 
-#include "../atomic.h"
-#include "../os.h"
+#include "../core/atomic.h"
+#include "../os/os.h"
 #include <stdio.h>
 
 static neap_checker *watched_checkers;

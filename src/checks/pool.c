@@ -1,7 +1,7 @@
 // The pool under checks. It gives items in the same order, but keeps its free list on the side, where a write
 // to a freed item cannot reach it. The pool's own list stays empty, and `fresh` stays at its limit.
-#include "../plan.h"
-#include "../shortfall.h"
+#include "../core/plan.h"
+#include "../core/shortfall.h"
 #include "checker.h"
 #include "items.h"
 

@@ -1,7 +1,7 @@
 // Records under checks. Each live one is followed by a red zone, which only the table cuts short, and every
 // other byte below the top counts as freed. So the table tells all that there is to inspect.
-#include "../records_steps.h"
-#include "../records_table.h"
+#include "../linear/records_steps.h"
+#include "../linear/records_table.h"
 #include "checker.h"
 
 static size_t records_gap(const neap_records *records) {

@@ -1,7 +1,7 @@
 #include "settings.h"
 
-#include "../atomic.h"
-#include "../os.h"
+#include "../core/atomic.h"
+#include "../os/os.h"
 #include <stdio.h>
 #include <string.h>
 

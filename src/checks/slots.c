@@ -1,6 +1,6 @@
 // Slots under checks. A stale handle is no misuse; what these find is a pointer kept past a remove.
-#include "../arithmetic.h"
-#include "../handles.h"
+#include "../core/arithmetic.h"
+#include "../items/handles.h"
 #include "items.h"
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #include "table.h"
 #include "checker.h"
 
-#include "../arithmetic.h"
+#include "../core/arithmetic.h"
 #include <string.h>
 
 static table_extent extent_of_table(const neap_table *table) {

@@ -1,6 +1,6 @@
 // What the inline paths cost when the allocator is in memory and the result is stored. Each budget is the
 // higher of gcc 12's and clang 14's counts on x86-64, and a quarter more; a call out of line exceeds it.
-#include "library/fixtures.h"
+#include "support/fixtures.h"
 #include "support/observe.h"
 #include "support/test.h"
 

@@ -2,7 +2,7 @@
 #ifndef NEAP_TESTS_SWITCHES_H
 #define NEAP_TESTS_SWITCHES_H
 
-#include "atomic.h"
+#include "../../src/core/atomic.h"
 #include "explorer.h"
 #include <neap/detail/relaxed.h>
 

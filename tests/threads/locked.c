@@ -1,5 +1,5 @@
 // Threads that share a heap or ranges through NEAP_LOCKED, and free each other's blocks.
-#include "library/fixtures.h"
+#include "support/fixtures.h"
 
 #include <neap/heap.h>
 #include <neap/ranges.h>

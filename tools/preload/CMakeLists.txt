@@ -10,7 +10,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(neap-preload MODULE ${sources})
 target_compile_definitions(neap-preload PRIVATE _GNU_SOURCE)
-target_include_directories(neap-preload PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(neap-preload PUBLIC ${PROJECT_SOURCE_DIR}/src/os)
 # It runs in other people's programs: without a sanitizer, and at full speed in any build. Exceptions unwind
 # through it, its malloc is not the built-in one, and the linker must see the names that its assembly uses.
 target_compile_options(neap-preload PRIVATE -fno-sanitize=all -O2 -fexceptions -fno-builtin -fno-lto)

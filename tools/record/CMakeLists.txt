@@ -7,7 +7,7 @@ add_library(neap-record OBJECT ${sources})
 get_target_property(folder neap-preload NEAP_FOLDER_FROM_COMMAND)
 target_compile_definitions(neap-record PRIVATE
     PRELOAD_FROM_COMMAND="${folder}/$<TARGET_FILE_NAME:neap-preload>")
-target_include_directories(neap-record PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(neap-record PRIVATE ${PROJECT_SOURCE_DIR}/src/os)
 target_link_libraries(neap-record PRIVATE neap-analysis neap-trace PkgConfig::libelf)
 target_link_libraries(neap-command PRIVATE neap-record)
 add_dependencies(neap-command neap-preload)

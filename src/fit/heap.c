@@ -1,0 +1,187 @@
+// A heap's memory: its layout, its growth, and what can be asked about it. The region holds the bins' heads,
+// the table of slabs and then the spans. heap_blocks.c has the calls on blocks.
+#include <neap/heap.h>
+
+#include "../checks/heap.h"
+#include "../core/guard.h"
+#include "heap_blocks.h"
+
+static const neap_kind heap_kind = {
+    .name = "heap", .flags = NEAP_LOCKED, .grows = true, .checks = CHECKS_OF_HEAPS};
+
+// Each class may have one slab that is nearly empty. A small heap has fewer classes, to bound their share.
+enum { HEAP_BYTES_A_CLASS = 8 * SLAB_SIZE };
+
+static size_t slab_table_bytes(size_t heap_bytes) {
+    return (heap_bytes / SLAB_SIZE + 1) * sizeof(neap_slab_);
+}
+
+static size_t heap_padding(const neap_heap *heap) {
+    return padding_for((uintptr_t)heap->region.base, NEAP_SLAB_ALIGN_);
+}
+
+// Where the last header lies when `bytes` of the region can be used.
+static size_t heap_end_in(const neap_heap *heap, size_t bytes) {
+    return neap_align_down(bytes - heap_padding(heap), SPAN_UNIT) - SPAN_WORD;
+}
+
+// Under a lock or checks the inline paths stay closed, and read nothing that changes.
+static void open_heap_inline(neap_heap *heap) {
+    if (is_guarded(&heap->region))
+        return;
+    heap->inline_size = heap->slab_limit;
+    heap->inline_span = heap->spans.end - heap->spans.first;
+}
+
+// The table grows with the heap, so it needs addresses of its own.
+static bool reserve_slab_table(neap_heap *heap) {
+    static const neap_kind slab_table_kind = {.name = "slab table", .grows = true};
+    neap_desc desc = {
+        .size = slab_table_bytes(heap->region.committed),
+        .max_size = slab_table_bytes(heap->region.size),
+        .flags = heap->region.flags & NEAP_LAZY_PAGES,
+    };
+    bool is_reserved = neap_region_init_sized(&heap->slab_region, &slab_table_kind, &desc) == NEAP_OK;
+    heap->slabs = (void *)heap->slab_region.base;
+    return is_reserved;
+}
+
+static bool lay_heap_out(neap_heap *heap, bool is_zeroed) {
+    neap_region_ *region = &heap->region;
+    bool grows = region->committed < region->size;
+    size_t table = round_up(spans_bookkeeping(region->size), NEAP_SLAB_ALIGN_);
+    size_t table_bytes = grows ? 0 : slab_table_bytes(region->size);
+    size_t origin = round_up(table + table_bytes + SPAN_WORD, NEAP_SLAB_ALIGN_);
+    if (!neap_region_grow(region, heap_padding(heap) + origin + SPAN_LEAST))
+        return false;
+
+    heap->spans.base = region->base + heap_padding(heap);
+    if (IS_CHECKED(region) && !neap_checked_heap_init(heap))
+        return false;
+    heap->spans.first = origin - SPAN_WORD;
+    heap->spans.end = heap_end_in(heap, region->committed);
+    heap->origin = (uintptr_t)heap->spans.base + origin;
+    heap->capacity = heap_end_in(heap, region->size) - heap->spans.first;
+    if (grows)
+        return reserve_slab_table(heap);
+    heap->slabs = (void *)(heap->spans.base + table);
+    if (!is_zeroed)
+        memset(heap->slabs, 0, table_bytes);
+    return true;
+}
+
+static void empty_heap(neap_heap *heap) {
+    neap_spans_reset(&heap->spans, heap->capacity);
+    neap_slabs_reset(heap);
+    heap->headroom = (ptrdiff_t)heap->peak;
+}
+
+neap_result neap_heap_init(neap_heap *heap, const neap_desc *desc) {
+    *heap = (neap_heap){0};
+    neap_result result = neap_region_init_sized(&heap->region, &heap_kind, desc);
+    if (result != NEAP_OK)
+        return result;
+    if (!lay_heap_out(heap, neap_desc_is_on_pages(desc))) {
+        neap_heap_destroy(heap);
+        return NEAP_NO_MEMORY;
+    }
+    size_t classes = min_size(heap->region.size / HEAP_BYTES_A_CLASS, NEAP_SLAB_CLASSES_);
+    heap->slab_limit = classes > 0 ? slab_class_size(classes - 1) : 0;
+    empty_heap(heap);
+    open_heap_inline(heap);
+    return NEAP_OK;
+}
+
+void neap_heap_destroy(neap_heap *heap) {
+    if (IS_CHECKED(&heap->region))
+        neap_checked_heap_destroy(heap);
+    neap_region_destroy(&heap->slab_region);
+    neap_region_destroy(&heap->region);
+    *heap = (neap_heap){0};
+}
+
+void neap_heap_reset(neap_heap *heap) {
+    guard_enter(&heap->region, &heap->lock);
+    if (IS_CHECKED(&heap->region))
+        neap_checked_heap_reset(heap);
+    if (heap->capacity != 0)
+        empty_heap(heap);
+    guard_leave(&heap->region, &heap->lock);
+}
+
+bool neap_heap_grow_top(neap_heap *heap, size_t size) {
+    size_t top = heap_top(heap);
+    if (size == 0 || size > heap_room_from(heap, top) ||
+        !neap_region_grow(&heap->region, heap_padding(heap) + top + size + SPAN_WORD))
+        return false;
+    size_t end = heap_end_in(heap, heap->region.committed);
+    if (heap->slab_region.base && !neap_region_grow(&heap->slab_region, slab_table_bytes(end)))
+        return false;
+    if (IS_CHECKED(&heap->region) && !neap_checked_heap_grow(heap))
+        return false;
+    neap_spans_extend(&heap->spans, end);
+    open_heap_inline(heap);
+    return true;
+}
+
+// ---- Questions -------------------------------------------------------------------------------------------
+
+static size_t largest_in_heap(neap_heap *heap) {
+    if (heap->capacity == 0)
+        return 0;
+    neap_slabs_give_way(heap);
+    size_t top = heap_room_from(heap, heap_top(heap));
+    size_t span = max_size(neap_spans_largest(&heap->spans), top);
+    return max_size(span >= SPAN_LEAST ? span - SPAN_WORD : 0, neap_slabs_largest(heap));
+}
+
+size_t neap_heap_largest_request(neap_heap *heap) {
+    guard_enter(&heap->region, &heap->lock);
+    size_t largest = largest_in_heap(heap);
+    guard_leave(&heap->region, &heap->lock);
+    return largest;
+}
+
+double neap_heap_fragmentation(neap_heap *heap) {
+    guard_enter(&heap->region, &heap->lock);
+    double share = fragmentation_of(largest_in_heap(heap) + SPAN_WORD, heap->capacity - heap_used(heap));
+    guard_leave(&heap->region, &heap->lock);
+    return share;
+}
+
+neap_stats neap_heap_stats(const neap_heap *heap) {
+    guard_enter(&heap->region, &heap->lock);
+    neap_stats stats = {
+        .capacity = heap->capacity,
+        .used = heap_used(heap),
+        .peak = heap->peak,
+        .allocs = heap->allocs,
+        .failures = heap->failures,
+        .wanted = max_u64(heap->wanted, heap->peak),
+    };
+    guard_leave(&heap->region, &heap->lock);
+    return stats;
+}
+
+static neap_stats probe_heap(const void *self) {
+    return neap_heap_stats(self);
+}
+
+neap_probe neap_heap_probe(const neap_heap *heap) {
+    return (neap_probe){heap->region.name, NEAP_BYTES, probe_heap, heap};
+}
+
+static void *resize_in_heap(void *self, void *block, size_t old_size, size_t new_size, size_t align) {
+    (void)old_size;
+    return neap_heap_resize(self, block, new_size, align);
+}
+
+static void release_to_heap(void *self, void *block, size_t size, size_t align) {
+    (void)size;
+    (void)align;
+    neap_heap_free(self, block);
+}
+
+neap_allocator neap_heap_allocator(neap_heap *heap) {
+    return (neap_allocator){resize_in_heap, release_to_heap, heap};
+}

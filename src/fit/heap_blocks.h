@@ -1,0 +1,40 @@
+// A heap's blocks, for a caller that is inside its guard. Small ones come from slabs (heap_slabs.h), and all
+// others are spans (heap_spans.h). Addresses here are those of the spans, which under checks are not the
+// program's (checks/heap.c).
+#ifndef NEAP_SRC_FIT_HEAP_BLOCKS_H
+#define NEAP_SRC_FIT_HEAP_BLOCKS_H
+
+#include "heap_slabs.h"
+
+static inline size_t heap_used(const neap_heap *heap) {
+    return heap->peak - (size_t)heap->headroom;
+}
+
+static inline bool is_in_heap(const neap_heap *heap, const void *block) {
+    return (uintptr_t)block - heap->origin < heap->spans.end - heap->spans.first;
+}
+
+static inline size_t usable_in_heap(const neap_heap *heap, const void *block) {
+    size_t block_size = slab_at(heap, block)->block_size;
+    return block_size ? block_size : span_size(&heap->spans, span_of_block(&heap->spans, block)) - SPAN_WORD;
+}
+
+/// Where the hole at the end starts, or would.
+static inline size_t heap_top(const neap_heap *heap) {
+    return heap->spans.end - span_hole_before(&heap->spans, heap->spans.end);
+}
+
+/// The bytes from a span to the furthest end that growth can give.
+static inline size_t heap_room_from(const neap_heap *heap, size_t span) {
+    return heap->spans.first + heap->capacity - span;
+}
+
+/// Makes the hole at the end at least `size` bytes, and the first in its bin.
+bool neap_heap_grow_top(neap_heap *heap, size_t size);
+
+// As the public calls, except that they neither count nor report a refusal, and `block` is in the heap.
+void *neap_blocks_alloc(neap_heap *heap, size_t size, size_t align);
+void neap_blocks_free(neap_heap *heap, void *block);
+void *neap_blocks_resize(neap_heap *heap, void *block, size_t size, size_t align);
+
+#endif

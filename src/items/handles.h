@@ -1,0 +1,44 @@
+// The out-of-line half of <neap/detail/handles.h>: ages, retirement, snapshots and statistics.
+#ifndef NEAP_SRC_ITEMS_HANDLES_H
+#define NEAP_SRC_ITEMS_HANDLES_H
+
+#include <neap/detail/handles.h>
+
+/// Appends the bookkeeping for `capacity` handles to a container's plan, and returns its offset.
+size_t neap_handles_plan(neap_layout *plan, uint32_t capacity, unsigned flags);
+
+/// Takes the flags and the name from `region`, and the bookkeeping's memory from `offset` in it.
+void neap_handles_init(neap_handles_ *handles, const neap_region_ *region, size_t offset, uint32_t capacity);
+
+void neap_handles_reset(neap_handles_ *handles);
+
+/// How many more handles can be given without a removal.
+static inline uint32_t neap_handles_room(const neap_handles_ *handles) {
+    return handles->capacity - handles->retired - neap_handles_count_(handles);
+}
+
+/// Gives a new handle. The handles must not be full.
+neap_handle neap_handles_add(neap_handles_ *handles);
+
+void neap_handles_remove(neap_handles_ *handles, neap_handle live);
+
+/// The live handle added first; null if there is none or ages are not kept.
+neap_handle neap_handles_oldest(const neap_handles_ *handles);
+
+/// Whether neap_handles_next_eviction would name a handle.
+bool neap_handles_must_evict(const neap_handles_ *handles);
+
+/// The handle that a full container must remove before its next add, counted as an eviction; null if the add
+/// needs none or none would help. Ask again after removing it: its index may have retired.
+neap_handle neap_handles_next_eviction(neap_handles_ *handles);
+
+/// Counts one refused request for `count` handles.
+void neap_handles_count_refusal(neap_handles_ *handles, uint64_t count);
+
+bool neap_handles_can_copy(const neap_handles_ *to, const neap_handles_ *from);
+void neap_handles_copy(neap_handles_ *to, const neap_handles_ *from);
+
+neap_stats neap_handles_stats(const neap_handles_ *handles);
+bool neap_handles_validate(const neap_handles_ *handles);
+
+#endif

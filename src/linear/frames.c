@@ -1,0 +1,154 @@
+#include <neap/frames.h>
+
+#include "../checks/checks.h"
+#include "../core/plan.h"
+#include "arena_group.h"
+
+static const neap_kind frames_kind = {.name = "frames", .grows = true};
+
+struct neap_frames_cell_ {
+    alignas(NEAP_CACHE_LINE) neap_arena arena;
+};
+
+typedef struct {
+    neap_layout bookkeeping, whole;
+    size_t cells, probed, slices; // offsets
+    size_t arena_count, slice_stride;
+} frames_plan;
+
+static frames_plan plan_frames(unsigned workers, unsigned in_flight, size_t arena_size) {
+    neap_layout slice = neap_layout_of(arena_size, NEAP_CACHE_LINE);
+    frames_plan plan = {.arena_count = neap_array_size_(workers, in_flight),
+                        .slice_stride = plan_stride(slice)};
+    plan.bookkeeping = plan.arena_count && arena_size ? plan_empty() : plan_invalid();
+    plan.cells = plan_add(&plan.bookkeeping, NEAP_LAYOUT(struct neap_frames_cell_), plan.arena_count);
+    plan.probed = plan_add(&plan.bookkeeping, NEAP_LAYOUT(neap_stats), in_flight);
+    plan.whole = plan.bookkeeping;
+    plan.slices = plan_add(&plan.whole, slice, plan.arena_count);
+    return plan;
+}
+
+size_t neap_frames_bytes(unsigned workers, unsigned in_flight, size_t arena_size) {
+    return plan_bytes(plan_frames(workers, in_flight, arena_size).whole);
+}
+
+static neap_result init_region(neap_region_ *region, const frames_plan *plan, neap_desc desc) {
+    if (!neap_desc_is_on_pages(&desc) || !plan_is_valid(plan->whole))
+        return neap_region_init_planned(region, &frames_kind, &desc, plan->whole);
+    if (desc.size != 0 && desc.size < plan->whole.size)
+        return NEAP_NO_MEMORY;
+    desc.flags &= ~(unsigned)NEAP_HUGE_PAGES; // for the arenas; the bookkeeping would waste one
+    return neap_region_init_planned(region, &frames_kind, &desc, plan->bookkeeping);
+}
+
+static neap_arena *arena_at(const neap_frames *frames, size_t row, unsigned worker) {
+    return &frames->cells[row * frames->workers + worker].arena;
+}
+
+static size_t arena_count(const neap_frames *frames) {
+    return (size_t)frames->workers * frames->in_flight;
+}
+
+neap_result neap_frames_init(neap_frames *frames, unsigned workers, unsigned in_flight, size_t arena_size,
+                             const neap_desc *desc) {
+    desc = neap_desc_or_default(desc);
+    *frames = (neap_frames){0};
+    frames_plan plan = plan_frames(workers, in_flight, arena_size);
+    neap_result result = init_region(&frames->region, &plan, *desc);
+    if (result != NEAP_OK)
+        return result;
+
+    unsigned char *base = memset(frames->region.base, 0, plan.bookkeeping.size);
+    frames->cells = (void *)(base + plan.cells);
+    frames->probed = (void *)(base + plan.probed);
+    frames->workers = workers;
+    frames->in_flight = in_flight;
+
+    neap_desc part = *desc;
+    part.size = arena_size;
+    if (desc->max_size != 0 && plan.arena_count != 0)
+        part.max_size = max_size(desc->max_size / plan.arena_count, 1); // 0 would mean no limit was given
+    for (size_t i = 0; i < plan.arena_count && result == NEAP_OK; i++) {
+        void *slice = neap_desc_is_on_pages(desc) ? NULL : base + plan.slices + i * plan.slice_stride;
+        unsigned worker = (unsigned)(i % workers);
+        result = arena_group_init_part(&frames->cells[i].arena, &frames->region, worker, part, slice);
+        frames->is_checked |= IS_CHECKED(&frames->cells[i].arena.region);
+    }
+    if (result != NEAP_OK)
+        neap_frames_destroy(frames);
+    return result;
+}
+
+void neap_frames_destroy(neap_frames *frames) {
+    for (size_t i = 0; i < arena_count(frames); i++)
+        neap_arena_destroy(&frames->cells[i].arena);
+    neap_region_destroy(&frames->region);
+    *frames = (neap_frames){0};
+}
+
+void neap_frames_reset(neap_frames *frames) {
+    for (size_t i = 0; i < arena_count(frames); i++)
+        neap_arena_reset(&frames->cells[i].arena);
+}
+
+// Tells the checks of stale pointers which frame is which.
+static void number_frames(const neap_frames *frames, uint64_t frame) {
+    for (size_t i = 0; i < arena_count(frames); i++) {
+        const neap_region_ *region = &frames->cells[i].arena.region;
+        if (IS_CHECKED(region))
+            neap_check_set_now(region->checker, frame);
+        if (IS_CHECKED(region) && i / frames->workers == frames->newest_row)
+            neap_check_set_frame(region->checker, frame);
+    }
+}
+
+void neap_frames_begin(neap_frames *frames, uint64_t frame) {
+    if (frames->in_flight == 0)
+        return;
+    frames->newest_row = (unsigned)(frame % frames->in_flight);
+    for (unsigned worker = 0; worker < frames->workers; worker++)
+        neap_arena_reset(arena_at(frames, frames->newest_row, worker));
+    if (frames->is_checked)
+        number_frames(frames, frame);
+}
+
+neap_arena *neap_frames_arena(neap_frames *frames, uint64_t frame, unsigned worker) {
+    return worker < frames->workers ? arena_at(frames, (size_t)(frame % frames->in_flight), worker) : NULL;
+}
+
+static neap_stats row_stats(const neap_frames *frames, unsigned row) {
+    neap_stats stats = {0};
+    for (unsigned worker = 0; worker < frames->workers; worker++)
+        stats = arena_group_worst(stats, neap_arena_stats(arena_at(frames, row, worker)));
+    return stats;
+}
+
+neap_stats neap_frames_stats(const neap_frames *frames) {
+    neap_stats stats = {0};
+    for (unsigned row = 0; row < frames->in_flight; row++)
+        stats = arena_group_worst(stats, row_stats(frames, row));
+    return stats;
+}
+
+static neap_stats probe_frames(const void *self) {
+    const neap_frames *frames = self;
+    neap_stats stats = {0};
+    if (frames->in_flight == 0)
+        return stats;
+    frames->probed[frames->newest_row] = row_stats(frames, frames->newest_row);
+    for (unsigned row = 0; row < frames->in_flight; row++)
+        stats = arena_group_worst(stats, frames->probed[row]);
+    stats.used = frames->probed[frames->newest_row].used;
+    return stats;
+}
+
+neap_probe neap_frames_probe(const neap_frames *frames) {
+    return (neap_probe){frames->region.name, NEAP_BYTES, probe_frames, frames};
+}
+
+bool neap_frames_validate(const neap_frames *frames) {
+    for (size_t i = 0; i < arena_count(frames); i++)
+        if (!neap_arena_validate(&frames->cells[i].arena))
+            return false;
+    return true;
+}

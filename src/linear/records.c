@@ -1,0 +1,304 @@
+// An add claims its bytes and its entry with one compare-and-swap on a word that holds both the top and the
+// count. So the two ends never cross, offsets rise with indices, and a refusal writes nothing. Resize and
+// compact keep that order, which lets compact and pack each work in one pass with no memory of their own.
+#include <neap/records.h>
+
+#include "../checks/checks.h"
+#include "../core/atomic.h"
+#include "../core/region.h"
+#include "records_steps.h"
+#include "records_table.h"
+#include <neap/detail/bytes.h>
+
+static const neap_kind records_kind = {
+    .name = "records",
+    .flags = NEAP_ONE_THREAD,
+    .checks = NEAP_CHECK_ALL & ~NEAP_CHECK_MARKS,
+    .is_shared = true,
+};
+
+enum { RECORDS_NARROW_SIZE = 32 << 10 }; // the largest buffer in which twice an offset fits a narrow field
+
+static inline void records_note_align(records_state *state, size_t align) {
+    while (NEAP_UNLIKELY_((size_t)1 << state->align_log < align))
+        state->align_log++;
+}
+
+// Pack puts a header first, which moves each record up by at most the room of two entries or the largest
+// alignment. Counting that here is what makes the buffer's size enough for its packed form.
+static inline uint64_t records_used(const neap_records *records, records_state state) {
+    uint64_t entry = 2 * records->width;
+    uint64_t header = max_u64(2 * entry, (uint64_t)1 << state.align_log);
+    return state.count == 0 ? 0 : add_u64(state.top, header + state.count * entry);
+}
+
+// For all but add. The top may fall, which is the only time that the peak could be lost.
+static void records_set_state(neap_records *records, records_state state) {
+    uint64_t used = records_used(records, records_state_now(records));
+    records->peak = max_u64(records->peak, used);
+    records->wanted = max_u64(records->wanted, add_u64(used, records->owed));
+    records->state = records_word_of(state);
+}
+
+static bool records_can_align(const neap_records *records, size_t align) {
+    return neap_is_power_of_two(align) && align <= records->align;
+}
+
+static void *records_refuse(neap_records *records, size_t size, size_t align) {
+    fetch_add_u64(&records->failures, 1);
+    neap_region_report_refusal(&records->region, size, align);
+    return NULL;
+}
+
+// For a request that would have raised `used` by `growth`.
+static void *records_fall_short(neap_records *records, uint64_t growth) {
+    add_saturating_u64(&records->owed, growth);
+    return NULL;
+}
+
+// What the memory's source promises, so that the same calls fare the same in every run.
+static size_t records_buffer_align(const neap_region_ *region, const neap_desc *desc) {
+    uintptr_t address = (uintptr_t)region->base;
+    uintptr_t align = desc->buffer ? address & (0 - address) : region->block_layout.align;
+    return min_size(align, NEAP_RECORDS_MAX_SIZE);
+}
+
+neap_result neap_records_init(neap_records *records, const neap_desc *desc) {
+    desc = neap_desc_or_default(desc);
+    *records = (neap_records){0};
+    size_t size = max_size(desc->size, desc->max_size);
+    if (size > NEAP_RECORDS_MAX_SIZE)
+        return NEAP_BAD_ARGUMENT;
+    if (size != 0 && size < 4 * RECORDS_NARROW) // too small to pack even no records into
+        return NEAP_NO_MEMORY;
+    neap_result result = neap_region_init_sized(&records->region, &records_kind, desc);
+    if (result != NEAP_OK)
+        return result;
+    records->width = size <= RECORDS_NARROW_SIZE ? RECORDS_NARROW : RECORDS_WIDE;
+    records->align = records_buffer_align(&records->region, desc);
+    if (IS_CHECKED(&records->region))
+        neap_check_hide_unused(records->region.checker, records->region.base, records->region.size);
+    else if (desc->flags & NEAP_ONE_THREAD && records->width == RECORDS_NARROW)
+        records->inline_size = size;
+    return NEAP_OK;
+}
+
+void neap_records_destroy(neap_records *records) {
+    if (IS_CHECKED(&records->region))
+        neap_records_validate(records);
+    neap_region_destroy(&records->region);
+    *records = (neap_records){0};
+}
+
+void neap_records_forget(neap_records *records) {
+    records->allocs += records_state_now(records).count;
+    records_set_state(records, (records_state){0});
+    records->owed = 0;
+}
+
+void neap_records_reset(neap_records *records) {
+    if (IS_CHECKED(&records->region))
+        neap_checked_records_reset(records);
+    else
+        neap_records_forget(records);
+}
+
+static inline bool records_claim(neap_records *records, uint64_t *seen, records_state state) {
+    if (!(records->region.flags & NEAP_ONE_THREAD))
+        return compare_swap_u64(&records->state, seen, records_word_of(state));
+    records->state = records_word_of(state);
+    return true;
+}
+
+void *neap_records_place(neap_records *records, size_t size, size_t align, uint32_t *index, size_t gap) {
+    if (NEAP_UNLIKELY_(!records_can_align(records, align)))
+        return NULL;
+    uint64_t seen = load_relaxed_u64(&records->state);
+    records_state after;
+    do {
+        after = records_state_of(seen);
+        after.top = add_u64(record_offset_from(after.top + (after.count ? gap : 0), align), size);
+        after.count++;
+        records_note_align(&after, align);
+        uint64_t used = records_used(records, after);
+        if (NEAP_UNLIKELY_(used > records->region.size))
+            return records_fall_short(records, used - records_used(records, records_state_of(seen)));
+    } while (!records_claim(records, &seen, after));
+
+    size_t offset = (size_t)after.top - size;
+    unsigned char *record = records->region.base + offset;
+    record_entry_store(records, after.count - 1, (record_entry){offset, size, align});
+    if (index)
+        *index = after.count - 1;
+    return record;
+}
+
+void *neap_records_add_slow_(neap_records *records, size_t size, size_t align, uint32_t *index) {
+    void *record = IS_CHECKED(&records->region) ? neap_checked_records_add(records, size, align, index)
+                                                : neap_records_place(records, size, align, index, 0);
+    return NEAP_LIKELY_(record) ? record : records_refuse(records, size, align);
+}
+
+void *neap_records_get(const neap_records *records, uint32_t index, size_t *size) {
+    record_entry entry = record_entry_find(records, index);
+    if (size)
+        *size = entry.size;
+    return record_is_live(entry) ? records->region.base + entry.offset : NULL;
+}
+
+void *neap_records_next(const neap_records *records, uint32_t *index, size_t *size) {
+    void *record;
+    while (!(record = neap_records_get(records, *index, size)) && *index < records_state_now(records).count)
+        ++*index;
+    return record;
+}
+
+uint32_t neap_records_count(const neap_records *records) {
+    return records_state_now(records).count;
+}
+
+size_t neap_records_top(const neap_records *records) {
+    return (size_t)records_state_now(records).top;
+}
+
+bool neap_records_remove(neap_records *records, uint32_t index) {
+    if (IS_CHECKED(&records->region))
+        return neap_checked_records_remove(records, index);
+    if (!record_is_live(record_entry_find(records, index)))
+        return false;
+    record_entry_store(records, index, (record_entry){0});
+    return true;
+}
+
+static void *records_move(neap_records *records, uint32_t index, record_entry from, record_entry to) {
+    unsigned char *base = records->region.base;
+    size_t kept = min_size(from.size, to.size);
+    if (to.offset != from.offset) {
+        if (IS_CHECKED(&records->region))
+            neap_check_expose(records->region.checker, base + to.offset, kept);
+        memmove(base + to.offset, base + from.offset, kept);
+    }
+    record_entry_store(records, index, to);
+    return base + to.offset;
+}
+
+// The records that a resized one pushes up: those after it and before `stop`, which will reach to `end`.
+typedef struct {
+    uint32_t stop;
+    uint64_t end;
+} records_push;
+
+static records_push records_plan_push(const neap_records *records, uint32_t index, uint64_t end, size_t gap) {
+    records_push push = {index + 1, end};
+    for (uint32_t count = records_state_now(records).count; push.stop < count; push.stop++) {
+        record_entry entry = record_entry_load(records, push.stop);
+        if (!record_is_live(entry))
+            continue;
+        if (entry.offset >= push.end + gap)
+            break;
+        push.end = record_offset_from(push.end + gap, entry.align) + entry.size;
+    }
+    return push;
+}
+
+// The last goes first, and each as high as it can, which is no lower than the plan had it.
+static void records_push_up(neap_records *records, uint32_t index, records_push push, size_t gap) {
+    size_t end = (size_t)push.end;
+    for (uint32_t i = push.stop - 1; i > index; i--) {
+        record_entry entry = record_entry_load(records, i);
+        if (!record_is_live(entry))
+            continue;
+        end = neap_align_down(end - entry.size, entry.align);
+        records_move(records, i, entry, (record_entry){end, entry.size, entry.align});
+        end -= gap;
+    }
+}
+
+void *neap_records_refit(neap_records *records, uint32_t index, size_t new_size, size_t align, size_t gap) {
+    record_entry entry = record_entry_find(records, index);
+    if (!record_is_live(entry) || !records_can_align(records, align))
+        return NULL;
+    if (new_size > records->region.size)
+        return records_fall_short(records, new_size - entry.size);
+
+    records_state before = records_state_now(records), after = before;
+    uint64_t offset = record_offset_from(entry.offset, align);
+    records_push push = records_plan_push(records, index, offset + new_size, gap);
+    if (push.stop == after.count)
+        after.top = push.end;
+    records_note_align(&after, align);
+    uint64_t used = records_used(records, after);
+    if (used > records->region.size)
+        return records_fall_short(records, used - records_used(records, before));
+
+    records_set_state(records, after);
+    records_push_up(records, index, push, gap);
+    records->allocs += offset != entry.offset;
+    return records_move(records, index, entry, (record_entry){(size_t)offset, new_size, align});
+}
+
+void *neap_records_resize(neap_records *records, uint32_t index, size_t new_size, size_t align) {
+    void *record = IS_CHECKED(&records->region) ? neap_checked_records_resize(records, index, new_size, align)
+                                                : neap_records_refit(records, index, new_size, align, 0);
+    return record ? record : records_refuse(records, new_size, align);
+}
+
+void neap_records_slide_down(neap_records *records, size_t gap) {
+    size_t from = 0;
+    records_state state = {.count = records_state_now(records).count};
+    for (uint32_t i = 0; i < state.count; i++) {
+        record_entry entry = record_entry_load(records, i);
+        if (!record_is_live(entry))
+            continue;
+        size_t offset = (size_t)record_offset_from(from, entry.align);
+        records_move(records, i, entry, (record_entry){offset, entry.size, entry.align});
+        records_note_align(&state, entry.align);
+        state.top = offset + entry.size;
+        from = offset + entry.size + gap;
+    }
+    records_set_state(records, state);
+}
+
+void neap_records_compact(neap_records *records) {
+    if (IS_CHECKED(&records->region))
+        neap_checked_records_compact(records);
+    else
+        neap_records_slide_down(records, 0);
+}
+
+neap_stats neap_records_stats(const neap_records *records) {
+    records_state state = records_state_now(records);
+    uint64_t used = records_used(records, state);
+    return (neap_stats){
+        .capacity = records->region.size,
+        .used = used,
+        .peak = max_u64(records->peak, used),
+        .allocs = records->allocs + state.count,
+        .failures = load_relaxed_u64(&records->failures),
+        .wanted = max_u64(records->wanted, add_u64(used, load_relaxed_u64(&records->owed))),
+    };
+}
+
+static neap_stats probe_records(const void *self) {
+    return neap_records_stats(self);
+}
+
+neap_probe neap_records_probe(const neap_records *records) {
+    return (neap_probe){records->region.name, NEAP_BYTES, probe_records, records};
+}
+
+bool neap_records_validate(const neap_records *records) {
+    records_state state = records_state_now(records);
+    if (records_used(records, state) > records->region.size)
+        return false;
+    uint64_t end = 0;
+    for (uint32_t i = 0; i < state.count; i++) {
+        record_entry entry = record_entry_load(records, i);
+        if (!record_is_live(entry) && entry.size == 0)
+            continue;
+        if (!record_is_live(entry) || entry.offset < end || entry.align > (size_t)1 << state.align_log)
+            return false;
+        end = (uint64_t)entry.offset + entry.size;
+    }
+    return end <= state.top && (!IS_CHECKED(&records->region) || neap_checked_records_inspect(records));
+}

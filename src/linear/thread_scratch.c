@@ -1,0 +1,31 @@
+// The per-thread scratch.
+#include "../os/os.h"
+
+static bool is_set_up(const neap_scratch *scratch) {
+    return scratch->arenas[0].region.base != NULL;
+}
+
+static void destroy_thread_scratch(void) {
+    neap_scratch_destroy(neap_os_thread_scratch());
+}
+
+neap_result neap_thread_scratch_init(const neap_desc *desc) {
+    neap_scratch *scratch = neap_os_thread_scratch();
+    if (scratch && is_set_up(scratch))
+        return NEAP_BAD_ARGUMENT;
+    if (!scratch || !neap_os_at_thread_exit(destroy_thread_scratch))
+        return NEAP_NO_MEMORY;
+    return neap_scratch_init(scratch, desc);
+}
+
+neap_scratch *neap_thread_scratch(void) {
+    static neap_scratch refuses_all;
+    neap_scratch *scratch = neap_os_thread_scratch();
+    if (NEAP_UNLIKELY_(!scratch))
+        return &refuses_all;
+    if (NEAP_UNLIKELY_(!is_set_up(scratch))) {
+        size_t most = (size_t)1 << (sizeof(void *) >= 8 ? 31 : 26);
+        (void)neap_thread_scratch_init(&(neap_desc){.name = "thread scratch", .max_size = most});
+    }
+    return scratch;
+}

@@ -1,0 +1,2 @@
+neap_add_tests(*.c)
+add_subdirectory(records)

@@ -1,0 +1,5 @@
+neap_add_tests(*.c EXCEPT print)
+if(NOT CMAKE_CROSSCOMPILING)
+    pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+    neap_add_test(print SOURCES print.c LIBRARIES PkgConfig::jansson)
+endif()
