@@ -16,7 +16,7 @@ static uint32_t random_below(recorder *state, int32_t limit) {
 }
 
 static void write_stacks(recorder *state) {
-    uint32_t module = trace_write_module(state->writer, (trace_module){NEAP_COMMAND, ""});
+    uint32_t module = trace_write_module(state->writer, (trace_module){NEAP_COMMAND, "", ""});
     for (int i = 0; i < STACKS; i++) {
         trace_place places[DEPTH];
         for (int depth = 0; depth < DEPTH; depth++)

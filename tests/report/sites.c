@@ -133,7 +133,7 @@ TEST(a_version_1_name_cache_is_read) {
 
     FILE *file = fopen("game.neap", "w");
     trace_writer *writer = trace_writer_new(file, (const char *const[]){"game", NULL});
-    trace_place place = {trace_write_module(writer, (trace_module){"/imagined/game", "c0ffee"}), 0x11a4};
+    trace_place place = {trace_write_module(writer, (trace_module){"/imagined/game", "c0ffee", ""}), 0x11a4};
     trace_write_alloc(writer, (trace_call){.stack = trace_write_stack(writer, (trace_stack){&place, 1})}, 1,
                       8, 0);
     assert_int_equal(trace_writer_finish(writer, TRACE_EXITED, 0), 0);

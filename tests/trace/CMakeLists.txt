@@ -14,5 +14,5 @@ if(CMAKE_C_COMPILER_ID STREQUAL Clang AND NOT NEAP_SANITIZE MATCHES thread)
     target_link_options(fuzz-trace-reader PRIVATE -fsanitize=fuzzer)
     target_link_libraries(fuzz-trace-reader PRIVATE neap-tools-common PkgConfig::libzstd)
     add_test(NAME trace/fuzz COMMAND fuzz-trace-reader -seed=1 -runs=4000 -max_len=1024 -malloc_limit_mb=16
-        -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/version1.neap)
+        -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/version1.neap,${CMAKE_CURRENT_SOURCE_DIR}/version2.neap)
 endif()

@@ -1,6 +1,7 @@
-// The file: what is written is read back, version 1 stays readable, and a cut or a fault is told.
+// The file: what is written is read back, old versions stay readable, and a cut or a fault is told.
 #include "support/describe.h"
 #include "support/test.h"
+#include "trace/fingerprint.h"
 #include "trace/reader.h"
 #include "trace/writer.h"
 
@@ -10,8 +11,9 @@
 static const char *const no_command[] = {NULL};
 
 #define FIRST_CHUNK "argument ./game\nargument --level 1\n"
-#define SECOND_CHUNK                                                                                         \
-    "alloc 0: size 24, align 0, thread 0, 30 ns /opt/game(ab12)+1234 ()+7f0000001000 libc.so()+99\n"         \
+#define SECOND_CHUNK(fingerprint)                                                                            \
+    "alloc 0: size 24, align 0, thread 0, 30 ns /opt/game(ab12)+1234 ()+7f0000001000 libc.so(" fingerprint   \
+    ")+99\n"                                                                                                 \
     "alloc 1: size 5000000000, align 64, thread 1, 4000000000 ns\n"                                          \
     "resize 0: size 48, align 0, thread 0, 31 ns\n"                                                          \
     "frame of 16000000 ns, 3 faults\n"                                                                       \
@@ -21,7 +23,8 @@ static const char *const no_command[] = {NULL};
     "free 0: size 0, align 0, thread 1, 12 ns\n"                                                             \
     "alloc 0: size 0, align 0, thread 1, 13 ns\n"
 
-static const char example_text[] = FIRST_CHUNK SECOND_CHUNK THIRD_CHUNK "killed 11";
+static const char example_text[] =
+    FIRST_CHUNK SECOND_CHUNK("#9f") THIRD_CHUNK "gap 3 from frame 1: mod.so\nshutdown of 77 ns\nkilled 11";
 
 typedef struct {
     char *bytes;
@@ -36,8 +39,8 @@ static example write_example(void) {
     trace_writer *writer = trace_writer_new(out, (const char *[]){"./game", "--level 1", NULL});
     file.chunk_ends[0] = file.size;
 
-    uint32_t game = trace_write_module(writer, (trace_module){"/opt/game", "ab12"});
-    uint32_t libc = trace_write_module(writer, (trace_module){"libc.so", ""});
+    uint32_t game = trace_write_module(writer, (trace_module){"/opt/game", "ab12", NULL});
+    uint32_t libc = trace_write_module(writer, (trace_module){"libc.so", "", "9f"});
     trace_place places[] = {{game, 0x1234}, {TRACE_NO_MODULE, 0x7f0000001000}, {libc, 0x99}};
     uint32_t stack = trace_write_stack(writer, (trace_stack){places, 3});
     trace_write_alloc(writer, (trace_call){stack, 700, 30}, 0x10, 24, 0);
@@ -51,6 +54,8 @@ static example write_example(void) {
 
     trace_write_free(writer, (trace_call){0, 5, 12}, 0x80);
     trace_write_alloc(writer, (trace_call){0, 5, 13}, 0x10, 0, 0);
+    trace_write_gap(writer, (trace_gap){TRACE_GAP_MODULE, "mod.so", trace_writer_frame(writer)});
+    trace_write_shutdown(writer, 77);
     assert_int_equal(trace_writer_finish(writer, TRACE_KILLED, 11), 0);
     fclose(out);
     return file;
@@ -67,11 +72,69 @@ TEST(what_is_written_is_read_back) {
     free(file.bytes);
 }
 
-TEST(the_version_1_fixture_reads_as_it_always_did) {
+static void assert_file_described(const char *path, const char *expected) {
     g_autofree char *bytes = NULL;
     size_t size;
-    assert_true(g_file_get_contents(TEST_FOLDER "/version1.neap", &bytes, &size, NULL));
-    assert_described(bytes, size, example_text);
+    assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+    assert_described(bytes, size, expected);
+}
+
+TEST(the_fixture_of_each_version_reads_as_it_always_did) {
+    assert_file_described(TEST_FOLDER "/version1.neap", FIRST_CHUNK SECOND_CHUNK("") THIRD_CHUNK "killed 11");
+    assert_file_described(TEST_FOLDER "/version2.neap", example_text);
+}
+
+// A file of one chunk, packed as a writer without zstd can: in a frame of one raw block, with no checksum.
+static void assert_chunk_described(uint8_t version, const uint8_t *chunk, uint8_t size,
+                                   const char *expected) {
+    g_autoptr(GByteArray) file = g_byte_array_new();
+    uint8_t packed = size + 9;
+    const uint8_t header[] = {version, 0, 0, 0, packed, 0, 0, 0, (uint8_t)~packed, 0xff, 0xff, 0xff};
+    const uint8_t frame[] = {0x28, 0xb5, 0x2f, 0xfd, 0x20, size, (uint8_t)(size << 3 | 1), size >> 5, 0};
+    g_byte_array_append(file, (const uint8_t *)FORMAT_MAGIC, MAGIC_SIZE);
+    g_byte_array_append(file, header, sizeof header);
+    g_byte_array_append(file, frame, sizeof frame);
+    g_byte_array_append(file, chunk, size);
+    assert_described(file->data, file->len, expected);
+}
+
+#define SIZE(n) n, 0, 0, 0
+
+TEST(the_records_and_columns_of_a_later_neap_are_skipped) {
+    enum { RECORDS_AT = 8 * 4 };
+    uint8_t chunk[] = {SIZE(7), SIZE(4),
+                       SIZE(0), SIZE(0),
+                       SIZE(0), SIZE(0),
+                       SIZE(5), SIZE(2), // the table
+                       100,     RECORD_FRAME,
+                       127,     RECORD_END, // records
+                       9,       0,
+                       0,       TRACE_EXITED,
+                       0, // details
+                       0xaa,    0xbb};
+    assert_chunk_described(2, chunk, sizeof chunk, "frame of 9 ns, 0 faults\nexited 0");
+    chunk[RECORDS_AT + 2] = RECORD_FIRST_VITAL;
+    assert_chunk_described(2, chunk, sizeof chunk,
+                           "frame of 9 ns, 0 faults\n"
+                           "gap 0 from frame 1: it has records that only a later neap can read\nexited 0");
+}
+
+TEST(a_gap_of_an_unknown_cause_is_still_a_gap) {
+    const uint8_t chunk[] = {SIZE(6), SIZE(1),    SIZE(0), SIZE(0), SIZE(0), SIZE(0),
+                             SIZE(4), RECORD_GAP, 99,      1,       'x',     5};
+    assert_chunk_described(2, chunk, sizeof chunk, "gap 0 from frame 5: x\ncut 0");
+}
+
+TEST(version_1_has_no_records_to_skip) {
+    const uint8_t chunk[] = {SIZE(1), SIZE(0), SIZE(0), SIZE(0), SIZE(0), SIZE(0), RECORD_GAP};
+    assert_chunk_described(1, chunk, sizeof chunk,
+                           "FILE is damaged: the chunk at byte 12 has a record of no known kind");
+}
+
+TEST(a_fingerprint_is_what_sha1sum_prints) {
+    g_autofree char *fingerprint = fingerprint_of_file(TEST_FOLDER "/version1.neap");
+    assert_string_equal(fingerprint, "7395c8155cabe51765455c238a422f56f6df36d5");
+    assert_null(fingerprint_of_file(TEST_FOLDER));
 }
 
 TEST(a_file_cut_anywhere_opens_up_to_its_last_whole_chunk) {
@@ -82,7 +145,7 @@ TEST(a_file_cut_anywhere_opens_up_to_its_last_whole_chunk) {
         else if (size < file.chunk_ends[1])
             assert_described(file.bytes, size, FIRST_CHUNK "cut 0");
         else
-            assert_described(file.bytes, size, FIRST_CHUNK SECOND_CHUNK "cut 0");
+            assert_described(file.bytes, size, FIRST_CHUNK SECOND_CHUNK("#9f") "cut 0");
     free(file.bytes);
 }
 
@@ -103,8 +166,8 @@ TEST(a_flipped_bit_is_an_error_or_changes_nothing) {
 TEST(a_foreign_file_is_named_as_such) {
     assert_described("", 0, "FILE is empty, so it is not a trace from `neap record`");
     assert_described("a 24 16\nf 0\ne\n", 14, "FILE is not a trace from `neap record`");
-    assert_described(FORMAT_MAGIC "\2\0\0\0", 12,
-                     "FILE is a trace of version 2, and this neap reads version 1");
+    assert_described(FORMAT_MAGIC "\3\0\0\0", 12,
+                     "FILE is a trace of version 3, and this neap reads versions 1 to 2");
     assert_described(FORMAT_MAGIC "\1\0\0\0\xff\xff\xff\x7f\0\0\0\x80", 20,
                      "FILE is damaged: the chunk at byte 12 has an impossible size");
 }
@@ -137,8 +200,8 @@ TEST(a_record_that_makes_no_sense_is_an_error_under_a_good_checksum) {
         {"4", "", "", "", "", "0010", "has a number out of range"}, // no such allocator
         {"0", "0", "", "", "0", "", "has a number with no end"},
         {"7", "", "", "", "", "9ab", "has a text with no end"},
-        {"7", "", "", "", "", "01?", "has a build id that is not hexadecimal"},
-        {"?", "", "", "", "", "", "has a record of no known kind"},
+        {"7", "", "", "", "", "01?0", "has a build id that is not hexadecimal"},
+        {"59", "", "", "", "", "0", "has an argument out of place"},
         {"0", "0", "88", "", "0", "", "has values that no record uses"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -247,7 +310,11 @@ TEST(the_writer_tells_of_a_full_disk) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_written_is_read_back),
-        cmocka_unit_test(the_version_1_fixture_reads_as_it_always_did),
+        cmocka_unit_test(the_fixture_of_each_version_reads_as_it_always_did),
+        cmocka_unit_test(the_records_and_columns_of_a_later_neap_are_skipped),
+        cmocka_unit_test(a_gap_of_an_unknown_cause_is_still_a_gap),
+        cmocka_unit_test(version_1_has_no_records_to_skip),
+        cmocka_unit_test(a_fingerprint_is_what_sha1sum_prints),
         cmocka_unit_test(a_file_cut_anywhere_opens_up_to_its_last_whole_chunk),
         cmocka_unit_test(a_flipped_bit_is_an_error_or_changes_nothing),
         cmocka_unit_test(a_foreign_file_is_named_as_such),

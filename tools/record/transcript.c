@@ -38,7 +38,7 @@ static void add_module(transcript *text, const module_message *module, size_t si
         g_autoptr(GString) build_id = g_string_new(NULL);
         for (size_t i = 0; i < MIN(module->build_id_size, sizeof module->build_id); i++)
             g_string_append_printf(build_id, "%02x", module->build_id[i]);
-        number = trace_write_module(text->writer, (trace_module){path, build_id->str}) + 1;
+        number = trace_write_module(text->writer, (trace_module){path, build_id->str, ""}) + 1;
         number_map_set(&text->modules_by_content, content, number);
         if (!text->executable)
             text->executable = g_steal_pointer(&path);

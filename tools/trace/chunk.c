@@ -36,8 +36,9 @@ static bool pack(ZSTD_CCtx *packer, ZSTD_outBuffer *to, const void *bytes, size_
 }
 
 int chunk_write(FILE *out, ZSTD_CCtx *packer, const column columns[COLUMN_COUNT]) {
-    uint32_t sizes[COLUMN_COUNT];
-    size_t total = sizeof sizes;
+    uint32_t table[1 + COLUMN_COUNT] = {GUINT32_TO_LE(COLUMN_COUNT)};
+    uint32_t *sizes = table + 1;
+    size_t total = sizeof table;
     for (int i = 0; i < COLUMN_COUNT; i++) {
         sizes[i] = GUINT32_TO_LE(columns[i].end - columns[i].begin);
         total += GUINT32_FROM_LE(sizes[i]);
@@ -49,7 +50,7 @@ int chunk_write(FILE *out, ZSTD_CCtx *packer, const column columns[COLUMN_COUNT]
     ZSTD_CCtx_reset(packer, ZSTD_reset_session_only);
     ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
     ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, 1);
-    bool ok = pack(packer, &packed, sizes, sizeof sizes, false);
+    bool ok = pack(packer, &packed, table, sizeof table, false);
     for (int i = 0; ok && i < COLUMN_COUNT; i++)
         ok = pack(packer, &packed, columns[i].begin, GUINT32_FROM_LE(sizes[i]), i == COLUMN_COUNT - 1);
     if (!ok)
@@ -84,10 +85,11 @@ bool chunk_source_open(chunk_source *source, FILE *stream, const char *name, GEr
                     source->offset ? "not" : "empty, so it is not");
         return false;
     }
-    if (GUINT32_FROM_LE(header.version) != FORMAT_VERSION) {
+    source->version = GUINT32_FROM_LE(header.version);
+    if (source->version < 1 || source->version > FORMAT_VERSION) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                    "%s is a trace of version %u, and this neap reads version %d", name,
-                    GUINT32_FROM_LE(header.version), FORMAT_VERSION);
+                    "%s is a trace of version %u, and this neap reads versions 1 to %d", name,
+                    source->version, FORMAT_VERSION);
         return false;
     }
     source->unpacker = ZSTD_createDCtx();
@@ -110,18 +112,31 @@ bool chunk_damaged(const chunk_source *source, const char *fault, GError **error
     return false;
 }
 
-static bool split_columns(uint8_t *bytes, size_t size, column columns[COLUMN_COUNT]) {
-    uint32_t sizes[COLUMN_COUNT];
-    if (size < sizeof sizes)
+static uint32_t size_at(const uint8_t *bytes) {
+    uint32_t size;
+    memcpy(&size, bytes, sizeof size);
+    return GUINT32_FROM_LE(size);
+}
+
+// Passes over the columns of a later neap.
+static bool split_columns(const chunk_source *source, size_t size, column columns[COLUMN_COUNT]) {
+    uint8_t *bytes = source->unpacked;
+    const uint8_t *sizes = bytes;
+    uint64_t count = COLUMN_COUNT;
+    if (source->version > 1) {
+        count = size >= sizeof(uint32_t) ? size_at(bytes) : 0;
+        sizes += sizeof(uint32_t);
+    }
+    uint64_t at = (uint64_t)(sizes - bytes) + count * sizeof(uint32_t);
+    if (count < COLUMN_COUNT || at > size)
         return false;
-    memcpy(sizes, bytes, sizeof sizes);
-    size_t at = sizeof sizes;
-    for (int i = 0; i < COLUMN_COUNT; i++) {
-        if (GUINT32_FROM_LE(sizes[i]) > size - at)
+    for (size_t i = 0; i < count; i++) {
+        uint32_t length = size_at(sizes + i * sizeof(uint32_t));
+        if (length > size - at)
             return false;
-        columns[i].begin = bytes + at;
-        at += GUINT32_FROM_LE(sizes[i]);
-        columns[i].end = bytes + at;
+        if (i < COLUMN_COUNT)
+            columns[i] = (column){bytes + at, bytes + at + length};
+        at += length;
     }
     return at == size;
 }
@@ -143,7 +158,7 @@ bool chunk_read(chunk_source *source, column columns[COLUMN_COUNT], GError **err
         result = ZSTD_decompressDCtx(source->unpacker, source->unpacked, room, source->packed, result);
     if (ZSTD_isError(result))
         return chunk_damaged(source, "does not unpack", error);
-    if (!split_columns(source->unpacked, result, columns))
+    if (!split_columns(source, result, columns))
         return chunk_damaged(source, "has columns that do not fill it", error);
     return true;
 }

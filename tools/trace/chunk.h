@@ -21,6 +21,7 @@ int chunk_write(FILE *out, ZSTD_CCtx *packer, const column columns[COLUMN_COUNT]
 typedef struct {
     FILE *stream;
     char *name;
+    uint32_t version;
     uint64_t offset;       ///< of the next chunk
     uint64_t chunk_offset; ///< of the last one that was begun
     ZSTD_DCtx *unpacker;

@@ -9,7 +9,7 @@
 #define FORMAT_MAGIC "\x89NEAP\r\n\x1a"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     MAGIC_SIZE = 8,
     MAX_CHUNK_SIZE = 4 << 20, ///< packed or not
     MAX_EXPANSION = 64,       ///< ties the memory that a file can ask for to its size
@@ -39,7 +39,10 @@ typedef enum {
     RECORD_MODULE,
     RECORD_ALLOCATOR,
     RECORD_ARGUMENT,
-    RECORD_END
+    RECORD_END, ///< the last of version 1
+    RECORD_GAP,
+    RECORD_SHUTDOWN,
+    RECORD_FIRST_VITAL = 128 ///< to skip a record from here up is to miss heap calls or frames
 } record_kind;
 
 /// Block numbers are not stored with an alloc: both sides give them out alike, the last freed first.

@@ -16,7 +16,10 @@ struct trace_reader {
     GStringChunk *texts;
     GPtrArray *command;
     GArray *modules, *stacks, *allocators; // of trace_module, trace_stack and trace_sample
+    GArray *gaps;                          // of trace_gap
+    bool skipped_vital_record;
     uint32_t thread, thread_count;
+    uint64_t frame_count;
     trace_frame frame;
     trace_sample samples[TRACE_MAX_ALLOCATORS];
     block_numbers numbers;
@@ -85,11 +88,16 @@ static void read_stack(trace_reader *reader) {
     reader->info.stack_count = g_array_append_val(reader->stacks, stack)->len;
 }
 
+static bool is_hexadecimal(const char *text) {
+    return text[strspn(text, "0123456789abcdef")] == '\0';
+}
+
 static void read_module(trace_reader *reader) {
     trace_module module;
     module.path = get_text(reader);
     module.build_id = get_text(reader);
-    if (module.build_id[strspn(module.build_id, "0123456789abcdef")] != '\0')
+    module.fingerprint = reader->source.version > 1 ? get_text(reader) : "";
+    if (!is_hexadecimal(module.build_id) || !is_hexadecimal(module.fingerprint))
         refuse(reader, "has a build id that is not hexadecimal");
     reader->info.module_count = g_array_append_val(reader->modules, module)->len;
 }
@@ -106,6 +114,28 @@ static void read_end(trace_reader *reader) {
     reader->info.ending = (trace_ending)get_below(reader, COLUMN_DETAILS, TRACE_KILLED + 1);
     reader->info.signal = (int)get_below(reader, COLUMN_DETAILS, 256);
     reader->ended = true;
+}
+
+static void add_gap(trace_reader *reader, trace_gap gap) {
+    reader->info.gap_count = g_array_append_val(reader->gaps, gap)->len;
+    reader->info.gaps = &g_array_index(reader->gaps, trace_gap, 0);
+}
+
+static void read_gap(trace_reader *reader) {
+    uint64_t cause = get_detail(reader);
+    trace_gap gap = {.cause = cause <= TRACE_GAP_FRAMES ? (trace_gap_cause)cause : TRACE_GAP_OTHER};
+    gap.subject = get_text(reader);
+    gap.frame = get_detail(reader);
+    add_gap(reader, gap);
+}
+
+// A record of a later neap has its values in columns of its own, so there is nothing to read.
+static void skip_record(trace_reader *reader, unsigned kind) {
+    if (kind < RECORD_FIRST_VITAL || reader->skipped_vital_record)
+        return;
+    reader->skipped_vital_record = true;
+    add_gap(reader, (trace_gap){TRACE_GAP_OTHER, "it has records that only a later neap can read",
+                                reader->frame_count});
 }
 
 // ---- Records that are events -----------------------------------------------------------------------------
@@ -131,6 +161,7 @@ static inline void read_call(trace_reader *reader, trace_event_kind kind, trace_
 static void read_frame(trace_reader *reader, trace_event *event) {
     trace_frame *frame = &reader->frame;
     *event = (trace_event){.kind = TRACE_FRAME, .frame = frame};
+    reader->frame_count++;
     frame->ns = get_detail(reader);
     frame->page_faults = get_detail(reader);
     frame->samples = reader->samples;
@@ -152,7 +183,10 @@ static void read_frame(trace_reader *reader, trace_event *event) {
 
 // Whether the record was an event.
 static inline bool read_record(trace_reader *reader, trace_event *event) {
-    switch (*reader->columns[COLUMN_RECORDS].begin++) {
+    unsigned kind = *reader->columns[COLUMN_RECORDS].begin++;
+    if (kind > RECORD_END && reader->source.version == 1)
+        return refuse(reader, "has a record of no known kind");
+    switch (kind) {
     case RECORD_ALLOC:
         read_call(reader, TRACE_ALLOC, event);
         return true;
@@ -184,8 +218,17 @@ static inline bool read_record(trace_reader *reader, trace_event *event) {
     case RECORD_END:
         read_end(reader);
         return false;
+    case RECORD_ARGUMENT:
+        return refuse(reader, "has an argument out of place");
+    case RECORD_GAP:
+        read_gap(reader);
+        return false;
+    case RECORD_SHUTDOWN:
+        reader->info.shutdown_ns = get_detail(reader);
+        return false;
     default:
-        return refuse(reader, "has a record of no known kind");
+        skip_record(reader, kind);
+        return false;
     }
 }
 
@@ -236,6 +279,7 @@ trace_reader *trace_open_stream(FILE *stream, const char *name, GError **error) 
     reader->command = g_ptr_array_new();
     reader->modules = g_array_new(FALSE, FALSE, sizeof(trace_module));
     reader->allocators = g_array_new(FALSE, FALSE, sizeof(trace_sample));
+    reader->gaps = g_array_new(FALSE, FALSE, sizeof(trace_gap));
     reader->stacks = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(trace_stack)), 1);
     reader->info.stack_count = 1;
 
@@ -267,6 +311,7 @@ void trace_close(trace_reader *reader) {
     g_array_unref(reader->stacks);
     g_array_unref(reader->modules);
     g_array_unref(reader->allocators);
+    g_array_unref(reader->gaps);
     g_ptr_array_unref(reader->command);
     g_string_chunk_free(reader->texts);
     g_free(reader->numbers.blocks);

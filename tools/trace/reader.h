@@ -29,14 +29,17 @@ typedef struct {
     const char *const *command; ///< as given to `neap record`; ends with NULL
     uint32_t module_count;      ///< in a recording, module 0 is the executable
     uint32_t stack_count;
+    const trace_gap *gaps; ///< in the file's order; moves as it grows
+    uint32_t gap_count;
+    uint64_t shutdown_ns; ///< from the last frame's end to the recording's; 0 if not known
     trace_ending ending;
     int signal; ///< of TRACE_KILLED; 0 if not known
 } trace_info;
 
 typedef struct trace_reader trace_reader;
 
-/// NULL for a file that cannot be read, is no trace, or has a later version. An error's message is whole, and
-/// names the file; pass it through printable().
+/// NULL for a file that cannot be read, is no trace, or has an unknown version. An error's message is whole,
+/// and names the file; pass it through printable().
 trace_reader *trace_open(const char *path, GError **error);
 
 /// The same for a stream, which the reader closes, also on failure. `name` is for messages.

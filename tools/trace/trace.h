@@ -18,6 +18,9 @@ enum {
 typedef struct {
     const char *path;
     const char *build_id; ///< in lower-case hexadecimal; empty if it has none
+    /// For a module without a build id, fingerprint_of_file when it was loaded. Else empty; the writer takes
+    /// NULL too.
+    const char *fingerprint;
 } trace_module;
 
 #define TRACE_NO_MODULE UINT32_MAX
@@ -50,6 +53,24 @@ typedef struct {
     const trace_sample *samples;
     uint32_t sample_count;
 } trace_frame;
+
+/// Why a trace lacks something, and what trace_gap.subject then names. The numbers are the file's.
+typedef enum {
+    TRACE_GAP_OTHER,     ///< none of these, or a cause of a later neap; the subject says it all
+    TRACE_GAP_LOST_DATA, ///< calls were seen and then lost; the subject says why
+    TRACE_GAP_ALLOCATOR, ///< a malloc or operator new that could not be watched: which, and where
+    TRACE_GAP_MODULE,    ///< a module whose calls are not seen
+    TRACE_GAP_THREAD,    ///< a thread whose calls are not seen
+    TRACE_GAP_PROCESS,   ///< a process that was left out
+    TRACE_GAP_FRAMES,    ///< frames that were not marked; the subject says why
+} trace_gap_cause;
+
+/// Something that the trace cannot vouch for.
+typedef struct {
+    trace_gap_cause cause;
+    const char *subject;
+    uint64_t frame; ///< it holds from this frame on; the first is 0
+} trace_gap;
 
 typedef enum {
     TRACE_CUT,         ///< the file stops short: the recorder was killed, or the disk was full

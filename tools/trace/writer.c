@@ -23,6 +23,7 @@ struct trace_writer {
     number_map live;                  // blocks by their addresses
     GHashTable *threads, *allocators; // the file's numbers by the caller's, and by name
     uint32_t module_count, stack_count;
+    uint64_t frame_count;
     bool has_thread;
     uint32_t thread; // of the last call, by the caller's number
     block_numbers numbers;
@@ -112,6 +113,7 @@ uint32_t trace_write_module(trace_writer *writer, trace_module module) {
     begin_record(writer, RECORD_MODULE);
     put_text(writer, module.path);
     put_text(writer, module.build_id);
+    put_text(writer, module.fingerprint ? module.fingerprint : "");
     return writer->module_count++;
 }
 
@@ -124,6 +126,18 @@ uint32_t trace_write_stack(trace_writer *writer, trace_stack stack) {
         put_detail(writer, stack.places[i].offset);
     }
     return writer->stack_count++;
+}
+
+void trace_write_gap(trace_writer *writer, trace_gap gap) {
+    begin_record(writer, RECORD_GAP);
+    put_detail(writer, gap.cause);
+    put_text(writer, gap.subject);
+    put_detail(writer, gap.frame);
+}
+
+void trace_write_shutdown(trace_writer *writer, uint64_t ns) {
+    begin_record(writer, RECORD_SHUTDOWN);
+    put_detail(writer, ns);
 }
 
 // ---- Heap calls ------------------------------------------------------------------------------------------
@@ -214,6 +228,10 @@ static bool number_allocator(trace_writer *writer, const trace_sample *sample, u
     return true;
 }
 
+uint64_t trace_writer_frame(const trace_writer *writer) {
+    return writer->frame_count;
+}
+
 void trace_write_frame(trace_writer *writer, const trace_frame *frame) {
     uint32_t offered = MIN(frame->sample_count, TRACE_MAX_ALLOCATORS);
     uint32_t kept = 0;
@@ -221,6 +239,7 @@ void trace_write_frame(trace_writer *writer, const trace_frame *frame) {
     for (uint32_t i = 0; i < offered; i++)
         kept += number_allocator(writer, &frame->samples[i], &number);
 
+    writer->frame_count++;
     begin_record(writer, RECORD_FRAME);
     put_detail(writer, frame->ns);
     put_detail(writer, frame->page_faults);

@@ -49,4 +49,14 @@ void trace_writer_expect(const trace_writer *writer, uint64_t address);
 /// Ends a frame. Samples of names past TRACE_MAX_ALLOCATORS are left out.
 void trace_write_frame(trace_writer *writer, const trace_frame *frame);
 
+/// The frames that have ended, which is the number of the one under way.
+uint64_t trace_writer_frame(const trace_writer *writer);
+
+/// Says what the trace cannot vouch for. Call it at any time, also for a frame that is past, and once for
+/// each subject.
+void trace_write_gap(trace_writer *writer, trace_gap gap);
+
+/// Says how long the program ran after its last frame. A later call replaces an earlier one.
+void trace_write_shutdown(trace_writer *writer, uint64_t ns);
+
 #endif

@@ -22,7 +22,7 @@ static uint32_t module_of(const char *name) {
     g_autofree char *path = g_strconcat("/imagined/", name, NULL);
     g_autofree char *build_id = g_strdup_printf("%08x", ++builds);
     g_ptr_array_add(caches, name_cache_open(build_id));
-    uint32_t added = trace_write_module(writer, (trace_module){path, build_id});
+    uint32_t added = trace_write_module(writer, (trace_module){path, build_id, ""});
     g_hash_table_insert(modules, g_strdup(name), GUINT_TO_POINTER(added));
     return added;
 }

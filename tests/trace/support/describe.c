@@ -17,23 +17,49 @@ static void describe_frame(GString *text, const trace_frame *frame) {
     }
 }
 
-static void describe_call(GString *text, const trace_reader *reader, const trace_event *event) {
-    static const char *const verbs[] = {"alloc", "resize", "free"};
-    g_string_append_printf(text, "%s %u: size %" PRIu64 ", align %u, thread %u, %u ns", verbs[event->kind],
-                           event->block, event->size, event->align, event->thread, event->ns);
+static void describe_call(GString *text, const trace_reader *reader, const char *verb,
+                          const trace_event *event) {
+    g_string_append_printf(text, "%s %u: size %" PRIu64 ", align %u, thread %u, %u ns", verb, event->block,
+                           event->size, event->align, event->thread, event->ns);
     trace_stack stack = trace_get_stack(reader, event->stack);
     for (uint32_t i = 0; i < stack.depth; i++) {
-        trace_module module = {"", ""};
+        trace_module module = {"", "", ""};
         if (stack.places[i].module != TRACE_NO_MODULE)
             module = trace_get_module(reader, stack.places[i].module);
-        g_string_append_printf(text, " %s(%s)+%" PRIx64, module.path, module.build_id,
-                               stack.places[i].offset);
+        g_string_append_printf(text, " %s(%s%s%s)+%" PRIx64, module.path, module.build_id,
+                               *module.fingerprint ? "#" : "", module.fingerprint, stack.places[i].offset);
     }
     g_string_append_c(text, '\n');
 }
 
-char *describe(const void *bytes, size_t size) {
+static void describe_event(GString *text, const trace_reader *reader, const trace_event *event) {
+    switch (event->kind) {
+    case TRACE_ALLOC:
+        describe_call(text, reader, "alloc", event);
+        break;
+    case TRACE_RESIZE:
+        describe_call(text, reader, "resize", event);
+        break;
+    case TRACE_FREE:
+        describe_call(text, reader, "free", event);
+        break;
+    case TRACE_FRAME:
+        describe_frame(text, event->frame);
+        break;
+    }
+}
+
+static void describe_ending(GString *text, const trace_info *info) {
     static const char *const endings[] = {"cut", "exited", "frame limit", "killed"};
+    for (uint32_t i = 0; i < info->gap_count; i++)
+        g_string_append_printf(text, "gap %u from frame %" PRIu64 ": %s\n", info->gaps[i].cause,
+                               info->gaps[i].frame, info->gaps[i].subject);
+    if (info->shutdown_ns)
+        g_string_append_printf(text, "shutdown of %" PRIu64 " ns\n", info->shutdown_ns);
+    g_string_append_printf(text, "%s %d", endings[info->ending], info->signal);
+}
+
+char *describe(const void *bytes, size_t size) {
     GString *text = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(trace_reader) reader = trace_open_stream(fmemopen((void *)bytes, size, "r"), "FILE", &error);
@@ -42,12 +68,9 @@ char *describe(const void *bytes, size_t size) {
         for (const char *const *word = info->command; *word; word++)
             g_string_append_printf(text, "argument %s\n", *word);
         for (trace_event event; trace_next(reader, &event, &error);)
-            if (event.kind == TRACE_FRAME)
-                describe_frame(text, event.frame);
-            else
-                describe_call(text, reader, &event);
+            describe_event(text, reader, &event);
         if (!error)
-            g_string_append_printf(text, "%s %d", endings[info->ending], info->signal);
+            describe_ending(text, info);
     }
     if (error)
         g_string_append(text, error->message);
