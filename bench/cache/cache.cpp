@@ -88,13 +88,11 @@ Row &particle_row(Suite &suite, uint32_t count) {
         .add("table", [=](Run &run) { particle_columns(run, count, best_path()); });
 }
 
-Row &particle_target(Suite &suite, uint32_t count, double lead) {
+Row &particle_target(Suite &suite, uint32_t count) {
     return particle_row(suite, count)
         .add("table, portable loop", [=](Run &run) { particle_columns(run, count, portable_path); })
         .add("plain arrays", [=](Run &run) { particle_arrays(run, count, NEAP_CACHE_LINE); })
-        .add("plain arrays, 4 KiB aligned", [=](Run &run) { particle_arrays(run, count, 4096); })
-        .leads("table", {"structs", "structs, -march=native"}, lead)
-        .within("table", "plain arrays", 1.05);
+        .add("plain arrays, 4 KiB aligned", [=](Run &run) { particle_arrays(run, count, 4096); });
 }
 
 // What no update can beat once the rows are in main memory: it loads a word of each line, and stores nothing.
@@ -257,13 +255,11 @@ void add_rows(Suite &suite, const std::string &name, const std::string &work,
 } // namespace
 
 void bench::define(Suite &suite) {
-    particle_target(suite, 1000, 5);
+    particle_target(suite, 1000);
     particle_row(suite, 10000);
-    particle_target(suite, 100000, 1.5);
+    particle_target(suite, 100000);
     particle_row(suite, 1000000);
-    particle_target(suite, 4000000, 1.8).add("table, only read", [](Run &run) {
-        read_columns(run, 4000000);
-    });
+    particle_target(suite, 4000000).add("table, only read", [](Run &run) { read_columns(run, 4000000); });
     add_rows(suite, "cache/enemies", "Damage each enemy of 64 B.", {100000},
              {{"structs", enemy_structs}, {"health column", enemy_column}});
     add_rows(suite, "cache/hot-cold", "Fly each projectile one step.", {2870, 500000},

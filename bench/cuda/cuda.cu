@@ -91,6 +91,4 @@ void bench::define(Suite &suite) {
                                                         {"device malloc", measure<DEVICE_MALLOC>}};
     for (const auto &[name, body] : contenders)
         has_gpu ? row.add(name, body) : row.add_missing(name, "a CUDA GPU");
-    row.leads("neap, any thread", {"an atomicAdd a thread"}, 20);
-    row.leads("neap, block-wide", {"an atomicAdd a thread"}, 80);
 }

@@ -32,29 +32,27 @@ Row &Row::add(const std::string &contender, const Body &body) {
     return *this;
 }
 
-Row &Row::add_mallocs(const Body &body) {
-    for (const std::string &malloc : MALLOCS)
-        add(malloc, body);
-    return *this;
-}
-
 Row &Row::add_missing(const std::string &contender, const std::string &package) {
     contenders.push_back({contender, nullptr, package});
     return *this;
 }
 
-Row &Row::leads(const std::string &subject, const std::vector<std::string> &peers, double ratio) {
-    targets.push_back({Target::LEADS, subject, peers, ratio});
+Row &Row::baseline(const std::string &contender) {
+    auto found = std::find_if(contenders.begin(), contenders.end(),
+                              [&](const Contender &each) { return each.name == contender; });
+    if (found == contenders.end())
+        fail(name + " has no contender " + contender);
+    found->is_baseline = true;
     return *this;
 }
 
-Row &Row::within(const std::string &subject, const std::string &baseline, double ratio) {
-    targets.push_back({Target::WITHIN, subject, {baseline}, ratio});
+Row &Row::unequal(const std::string &how) {
+    terms += terms.empty() ? how : " " + how;
     return *this;
 }
 
-Row &Row::at_most(const std::string &subject, double figure) {
-    targets.push_back({Target::AT_MOST, subject, {}, figure});
+Row &Row::exact() {
+    is_exact = true;
     return *this;
 }
 

@@ -1,8 +1,10 @@
 // The benchmark harness. A suite defines rows; a row is one piece of work, done by several contenders.
 //
 // Each contender runs in processes of its own, pinned to a core and taking turns with the others'. A process
-// repeats the work and keeps its fastest pass. The table shows the least and the median over the processes,
-// and the targets compare the least.
+// repeats the work and keeps its fastest pass. The table shows the least and the median over the processes.
+//
+// A contender whose name starts with "neap" is neap's, and any other is a peer unless it is marked as a
+// baseline. bench/publish compares each of neap's with each peer, so no loss can be left out.
 #pragma once
 
 #include <chrono>
@@ -72,42 +74,37 @@ struct Contender {
     std::string name;
     Body body;           ///< empty if it is missing
     std::string package; ///< that a missing one comes from
+    bool is_baseline = false;
 };
-
-struct Target {
-    enum Kind { LEADS, WITHIN, AT_MOST } kind;
-    std::string subject;
-    std::vector<std::string> peers;
-    double bound;
-};
-
-/// The names under which add_mallocs adds its contenders.
-extern const std::vector<std::string> MALLOCS;
 
 struct Row {
     std::string name, work, unit;
-    unsigned threads = 1; ///< with more than one, the process is not pinned, and each calls pin_thread
-    std::vector<Contender> contenders;
-    std::vector<Target> targets;
+    unsigned threads = 1;    ///< with more than one, the process is not pinned, and each calls pin_thread
     unsigned processes = 12; ///< for each contender, unless --processes is given; fewer for slow work
+    bool is_exact = false;
+    std::vector<Contender> contenders;
+    std::string terms;
 
     Row &add(const std::string &contender, const Body &body);
     /// Runs `body` on each of glibc, jemalloc, mimalloc and tcmalloc, which it reaches through Run::malloc.
     Row &add_mallocs(const Body &body);
     Row &add_missing(const std::string &contender, const std::string &package);
 
-    /// The fastest of `peers` must take at least `ratio` times as long as `subject`.
-    Row &leads(const std::string &subject, const std::vector<std::string> &peers, double ratio);
-    /// `subject` may take at most `ratio` times as long as `baseline`.
-    Row &within(const std::string &subject, const std::string &baseline, double ratio);
-    Row &at_most(const std::string &subject, double figure);
+    /// Marks a contender that does not do the whole job, and is there only to give a scale.
+    Row &baseline(const std::string &contender);
+    /// Says in whole sentences where the contenders' terms differ. It is printed beside the figures.
+    Row &unequal(const std::string &how);
+    /// For a figure that is counted and not timed: one process for each contender is enough.
+    Row &exact();
 };
 
 struct Suite {
     std::deque<Row> rows;
 
     Row &row(const std::string &name, const std::string &work, const std::string &unit = "ns") {
-        return rows.emplace_back(Row{name, work, unit, 1, {}, {}});
+        Row &added = rows.emplace_back();
+        added.name = name, added.work = work, added.unit = unit;
+        return added;
     }
 };
 

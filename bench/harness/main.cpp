@@ -89,12 +89,13 @@ void summarise(Figure &figure, std::vector<Sample> samples) {
 Result measure(const Suite &suite, size_t row, const Options &options) {
     Result result{&suite.rows[row], {}};
     for (const Contender &contender : result.row->contenders)
-        result.figures.push_back({contender.name, missing_package(contender)});
+        result.figures.push_back({&contender, missing_package(contender)});
 
     std::vector<std::vector<Sample>> samples(result.figures.size());
     std::optional<uint64_t> checksum;
-    Clock::time_point deadline = Clock::now() + std::chrono::seconds(options.seconds);
-    unsigned processes = options.processes.value_or(result.row->processes);
+    bool is_exact = result.row->is_exact;
+    Clock::time_point deadline = Clock::now() + std::chrono::seconds(is_exact ? 0 : options.seconds);
+    unsigned processes = is_exact ? 1 : options.processes.value_or(result.row->processes);
     for (unsigned turn = 0; turn < processes || Clock::now() < deadline; turn++) {
         for (size_t i = 0; i < samples.size(); i++) {
             if (!result.figures[i].missing.empty())
@@ -102,7 +103,7 @@ Result measure(const Suite &suite, size_t row, const Options &options) {
             const Sample &sample =
                 samples[i].emplace_back(sample_in_child(suite, row, i, options.milliseconds));
             if (sample.checksum && checksum && sample.checksum != checksum)
-                fail(result.figures[i].contender + " got a different result in " + result.row->name);
+                fail(result.figures[i].contender->name + " got a different result in " + result.row->name);
             checksum = checksum ? checksum : sample.checksum;
         }
     }

@@ -72,7 +72,11 @@ std::optional<Sample> receive(FILE *in) {
 
 } // namespace
 
-const std::vector<std::string> MALLOCS = {"glibc", "jemalloc", "mimalloc", "tcmalloc"};
+Row &Row::add_mallocs(const Body &body) {
+    for (const MallocPeer &peer : MALLOC_PEERS)
+        add(peer.name, body);
+    return *this;
+}
 
 std::string missing_package(const Contender &contender) {
     const MallocPeer &peer = malloc_of(contender);

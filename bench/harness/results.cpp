@@ -1,6 +1,5 @@
 #include "harness/results.hpp"
 
-#include <algorithm>
 #include <cstdio>
 #include <fstream>
 #include <jansson.h>
@@ -22,73 +21,12 @@ std::string processor() {
     return "unknown processor";
 }
 
-struct Verdict {
-    const Target *target;
-    std::string against; ///< the fastest of the peers
-    double measured, by_medians;
-    bool is_met;
-};
-
-// The least figure of those named; null if none of them ran.
-const Figure *best_of(const Result &result, const std::vector<std::string> &names) {
-    const Figure *best = nullptr;
-    for (const std::string &name : names) {
-        auto figure = std::find_if(result.figures.begin(), result.figures.end(),
-                                   [&](const Figure &each) { return each.contender == name; });
-        if (figure == result.figures.end())
-            fail("a target of " + result.row->name + " names " + name + ", which is no contender");
-        if (figure->missing.empty() && (!best || figure->least < best->least))
-            best = &*figure;
-    }
-    return best;
-}
-
-std::vector<Verdict> judge(const Result &result) {
-    std::vector<Verdict> verdicts;
-    for (const Target &target : result.row->targets) {
-        const Figure *subject = best_of(result, {target.subject});
-        const Figure *peer = best_of(result, target.peers);
-        if (subject && target.kind == Target::AT_MOST) {
-            verdicts.push_back(
-                {&target, "", subject->least, subject->median, subject->least <= target.bound});
-        } else if (subject && peer) {
-            bool leads = target.kind == Target::LEADS;
-            const Figure &over = leads ? *peer : *subject, &under = leads ? *subject : *peer;
-            double ratio = over.least / under.least;
-            verdicts.push_back({&target, peer->contender, ratio, over.median / under.median,
-                                leads ? ratio >= target.bound : ratio <= target.bound});
-        }
-    }
-    return verdicts;
-}
-
-void print_verdict(const Verdict &verdict) {
-    const Target &target = *verdict.target;
-    const char *outcome = verdict.is_met ? "met" : "MISSED";
-    if (target.kind == Target::AT_MOST) {
-        std::printf("- %s: %.3f; target at most %g, %s\n", target.subject.c_str(), verdict.measured,
-                    target.bound, outcome);
-        return;
-    }
-    bool leads = target.kind == Target::LEADS;
-    std::printf("- %s: %.2fx the %s of %s (%.2fx by medians); target %s %gx, %s\n", target.subject.c_str(),
-                verdict.measured, leads ? "speed" : "time", verdict.against.c_str(), verdict.by_medians,
-                leads ? "at least" : "at most", target.bound, outcome);
-}
-
 json_t *to_json(const Figure &figure) {
+    const Contender &who = *figure.contender;
     if (!figure.missing.empty())
-        return json_pack("{ss ss}", "name", figure.contender.c_str(), "missing", figure.missing.c_str());
-    return json_pack("{ss sf sf}", "name", figure.contender.c_str(), "least", figure.least, "median",
-                     figure.median);
-}
-
-json_t *to_json(const Verdict &verdict) {
-    static const char *const KINDS[] = {"leads", "within", "at_most"};
-    const Target &target = *verdict.target;
-    return json_pack("{ss ss ss sf sf sf sb}", "subject", target.subject.c_str(), "kind", KINDS[target.kind],
-                     "against", verdict.against.c_str(), "bound", target.bound, "measured", verdict.measured,
-                     "by_medians", verdict.by_medians, "met", verdict.is_met);
+        return json_pack("{ss ss}", "name", who.name.c_str(), "missing", figure.missing.c_str());
+    return json_pack("{ss sb sf sf}", "name", who.name.c_str(), "is_baseline", who.is_baseline, "least",
+                     figure.least, "median", figure.median);
 }
 
 json_t *to_json(const Result &result);
@@ -103,9 +41,8 @@ json_t *to_json(const std::vector<T> &items) {
 
 json_t *to_json(const Result &result) {
     const Row &row = *result.row;
-    return json_pack("{ss ss ss so so}", "name", row.name.c_str(), "work", row.work.c_str(), "unit",
-                     row.unit.c_str(), "contenders", to_json(result.figures), "targets",
-                     to_json(judge(result)));
+    return json_pack("{ss ss ss ss so}", "name", row.name.c_str(), "work", row.work.c_str(), "terms",
+                     row.terms.c_str(), "unit", row.unit.c_str(), "contenders", to_json(result.figures));
 }
 
 } // namespace
@@ -115,19 +52,22 @@ std::string describe_setup() {
 }
 
 void print_result(const Result &result) {
-    std::printf("### %s\n\n%s\n\n", result.row->name.c_str(), result.row->work.c_str());
-    std::printf("| %-28s | %10s | %10s |\n|%s|-----------:|-----------:|\n", result.row->unit.c_str(),
-                "least", "median", std::string(30, '-').c_str());
+    const Row &row = *result.row;
+    std::printf("### %s\n\n%s\n\n", row.name.c_str(), row.work.c_str());
+    std::printf("| %-28s | %10s | %10s | %10s |\n|%s|-----------:|-----------:|-----------:|\n",
+                row.unit.c_str(), "least", "median", "over first", std::string(30, '-').c_str());
     for (const Figure &figure : result.figures) {
-        std::printf("| %-28s | ", figure.contender.c_str());
-        if (figure.missing.empty())
-            std::printf("%10.3f | %10.3f |\n", figure.least, figure.median);
+        std::printf("| %-28s | ", figure.contender->name.c_str());
+        double first = result.figures[0].least;
+        if (!figure.missing.empty())
+            std::printf("not found | needs %s | |\n", figure.missing.c_str());
+        else if (first > 0)
+            std::printf("%10.3f | %10.3f | %9.2fx |\n", figure.least, figure.median, figure.least / first);
         else
-            std::printf("not found | needs %s |\n", figure.missing.c_str());
+            std::printf("%10.3f | %10.3f | %10s |\n", figure.least, figure.median, "");
     }
-    std::puts("");
-    for (const Verdict &verdict : judge(result))
-        print_verdict(verdict);
+    if (!row.terms.empty())
+        std::printf("\nUnequal terms: %s\n", row.terms.c_str());
     std::puts("");
     std::fflush(stdout);
 }

@@ -1,4 +1,4 @@
-// A row's figures, how they stand against its targets, and both as a table and as JSON.
+// A row's figures, as a table and as JSON.
 #pragma once
 
 #include "harness/bench.hpp"
@@ -6,7 +6,7 @@
 namespace bench {
 
 struct Figure {
-    std::string contender;
+    const Contender *contender;
     std::string missing; ///< the package to install; then there are no numbers
     double least = 0, median = 0;
 };
@@ -19,7 +19,7 @@ struct Result {
 /// The processor and the compiler.
 std::string describe_setup();
 
-/// As a Markdown table, followed by the targets.
+/// As a Markdown table, with each least figure over the first contender's.
 void print_result(const Result &result);
 
 void write_json(const std::vector<Result> &results, const std::string &path);

@@ -129,14 +129,11 @@ void define_frame_rows(Suite &suite) {
         .row("heap/frames/mean", "An alloc and a free in 40 minutes of frames at 60 a second. Blocks of 16 B "
                                  "to 64 KiB live for a frame, a second, 15 seconds or 5 minutes.")
         .add("first minute", mean_in_minute(1))
-        .add("last minute", mean_in_minute(MINUTES))
-        .within("last minute", "first minute", 1.1);
+        .add("last minute", mean_in_minute(MINUTES));
     suite.row("heap/frames/footprint", "The highest byte used so far, over the peak of live bytes.", "ratio")
         .add("after 1 minute", footprint_after(1))
         .add("after 40 minutes", footprint_after(MINUTES))
-        .add("after 40, over after 10", creep_once_settled)
-        .at_most("after 40 minutes", 1.15)
-        .at_most("after 40, over after 10", 1.01);
+        .add("after 40, over after 10", creep_once_settled);
 }
 
 } // namespace bench

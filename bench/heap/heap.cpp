@@ -33,19 +33,16 @@ void bench::define(Suite &suite) {
         .row("heap/mixed/mean", "Free a random one of 10,000 blocks and allocate one. Sizes are from 16 B to "
                                 "64 KiB, as many in each doubling.")
         .add("neap", churn_mean<NeapHeap>)
-        .add_mallocs(churn_mean<ProcessHeap>)
-        .leads("neap", {"glibc"}, 3);
+        .add_mallocs(churn_mean<ProcessHeap>);
     suite.row("heap/mixed/worst", "The slowest of 200,000 such calls, with one reading of the clock.")
         .add("neap", churn_worst<NeapHeap>)
-        .add_mallocs(churn_worst<ProcessHeap>)
-        .leads("neap", {"mimalloc"}, 16);
+        .add_mallocs(churn_worst<ProcessHeap>);
     suite
         .row("heap/mixed/footprint",
              "The highest byte used in 1,000,000 such calls, bookkeeping included, over the peak of live "
              "bytes.",
              "ratio")
-        .add("neap", churn_footprint<NeapHeap>)
-        .at_most("neap", 1.15);
+        .add("neap", churn_footprint<NeapHeap>);
     suite
         .row("heap/ten-times", "The same free and alloc among ten times the live blocks, beside what the "
                                "caches charge for one read of a random block.")

@@ -100,23 +100,17 @@ Row &add_contenders(Row &row) {
 } // namespace
 
 void bench::define(Suite &suite) {
-    add_contenders<Mean, 1>(
-        suite.row("ranges/mean/unaligned",
-                  "Free a random one of 10,000 ranges and allocate one. Sizes are from 16 B "
-                  "to 64 KiB, as many in each doubling."))
-        .leads("neap", VMAS, 2);
-    add_contenders<Mean, 16>(suite.row("ranges/mean/aligned", "The same at an alignment of 16."))
-        .leads("neap", {VMAS[0]}, 4)
-        .leads("neap", VMAS, 4);
+    add_contenders<Mean, 1>(suite.row(
+        "ranges/mean/unaligned", "Free a random one of 10,000 ranges and allocate one. Sizes are from 16 B "
+                                 "to 64 KiB, as many in each doubling."));
+    add_contenders<Mean, 16>(suite.row("ranges/mean/aligned", "The same at an alignment of 16."));
     add_contenders<Worst, 16>(
         suite.row("ranges/worst", "The slowest of 200,000 such calls, with one reading of the clock."));
     add_contenders<Extent, 1>(
         suite.row("ranges/footprint/unaligned",
-                  "The highest offset used in 1,000,000 calls, over the peak of live bytes.", "ratio"))
-        .at_most("neap", 1.12);
+                  "The highest offset used in 1,000,000 calls, over the peak of live bytes.", "ratio"));
     add_contenders<Extent, 16>(
-        suite.row("ranges/footprint/aligned", "The same at an alignment of 16.", "ratio"))
-        .at_most("neap", 1.12);
+        suite.row("ranges/footprint/aligned", "The same at an alignment of 16.", "ratio"));
     suite.row("ranges/ten-times", "A free and an alloc at an alignment of 16, by the number of live ranges.")
         .add("1,000", churn_mean<Neap<16>, 1000>)
         .add("10,000", churn_mean<Neap<16>>)

@@ -114,9 +114,7 @@ void define_trace_rows(Suite &suite) {
                                            ".trace.gz, again and again with no reset. neap has 1.1 times "
                                            "the peak of live bytes.")
             .add("neap", replaying<NeapHeap>(name))
-            .add_mallocs(replaying<ProcessHeap>(name))
-            .leads("neap", {"mimalloc"}, 1.15)
-            .leads("neap", {"glibc"}, 2);
+            .add_mallocs(replaying<ProcessHeap>(name));
 }
 
 } // namespace bench

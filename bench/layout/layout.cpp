@@ -65,7 +65,6 @@ void add_row(Suite &suite, const std::string &name, const char *pattern, const s
     }
     add_command(row, "pahole", {pahole, "--sizes", file});
     add_command(row, "pahole --jobs", {pahole, "--sizes", "--jobs=" + std::to_string(core_count()), file});
-    row.leads("neap", {"pahole", "pahole --jobs"}, 1);
 }
 
 } // namespace

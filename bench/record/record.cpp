@@ -90,7 +90,7 @@ void compare_times(Suite &suite, const std::string &name, const std::string &wor
         return Stage::play(Command{"env", "DRI_PRIME=0", "heaptrack", "--raw", "-o", "heap"} + game.command);
     };
     add(row, game, "heaptrack", heaptrack, "heaptrack");
-    row.within("neap record", "plain", 1.25);
+    row.baseline("plain");
 }
 
 double bytes_an_alloc() {
@@ -111,7 +111,6 @@ void define(Suite &suite) {
     Row &size = add_row(suite, "trace size", "OpenTTD's title game, from its start to frame 300.",
                         "bytes an allocation");
     add(size, OPENTTD, "neap record", bytes_an_alloc);
-    size.at_most("neap record", 8);
 }
 
 } // namespace bench

@@ -85,7 +85,7 @@ void define(Suite &suite) {
     for (uint64_t millions : lengths) {
         const std::string name = std::to_string(millions) + "M allocations";
         const uint64_t allocs = millions * 1000000;
-        time.add(name, [allocs](Run &run) { run.record(ns_an_event(Recording(allocs))); }).at_most(name, 200);
+        time.add(name, [allocs](Run &run) { run.record(ns_an_event(Recording(allocs))); });
         memory.add(name, [allocs](Run &run) { run.record(peak_mib(Recording(allocs))); });
     }
 }

@@ -249,10 +249,6 @@ void add_row(Row &row, const MakeWorkload &make) {
     row.add_missing("APR", "libapr1-dev");
 #endif
     row.add("obstack", on<Obstack>(make)).add_mallocs(on<Heap>(make));
-
-    const std::vector<std::string> peers = {"pmr monotonic", "foonathan", "APR", "obstack"};
-    row.leads("neap arena", peers, 1.25).leads("neap arena", MALLOCS, 3);
-    row.leads("neap cursor", peers, 2).within("neap cursor", "no allocator", 1.15);
 }
 
 // The span of addresses that unaligned blocks take, beyond their sizes.
@@ -281,6 +277,5 @@ void bench::define(Suite &suite) {
     add_row(suite.row("arena/love", "LÖVE's blocks that die in their frame; for each block."),
             [] { return frame_local_blocks("love"); });
     suite.row("arena/memory", "What a block takes beside its own bytes, at alignment 1.", "bytes")
-        .add("neap", measure_overhead)
-        .at_most("neap", 0);
+        .add("neap", measure_overhead);
 }

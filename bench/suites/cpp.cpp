@@ -144,8 +144,7 @@ void add_rows(Suite &suite, const std::string &name, const std::string &work) {
     suite.row("cpp/" + name + "/arena", work)
         .add("arena_allocator", measure<Work, Arena>)
         .add("arena_resource", measure<Work, AsResource<Arena, neap::arena_resource>>)
-        .add("pmr monotonic", measure<Work, Monotonic>)
-        .leads("arena_allocator", {"pmr monotonic"}, 1.1);
+        .add("pmr monotonic", measure<Work, Monotonic>);
     suite.row("cpp/" + name + "/freeing", "The same, on allocators that take each block back.")
         .add("pool_allocator", measure<Work, Pool>)
         .add("pool_resource", measure<Work, AsResource<Pool, neap::pool_resource>>)
@@ -153,9 +152,7 @@ void add_rows(Suite &suite, const std::string &name, const std::string &work) {
         .add("heap_resource", measure<Work, AsResource<Heap, neap::heap_resource>>)
         .add("pmr pool", measure<Work, PmrPool>)
         .add("an arena, which frees nothing", measure<Work, Arena>)
-        .add("std::allocator", measure<Work, NewDelete>)
-        .leads("pool_allocator", {"pmr pool"}, 3)
-        .leads("heap_allocator", {"pmr pool"}, 3);
+        .add("std::allocator", measure<Work, NewDelete>);
 }
 
 } // namespace

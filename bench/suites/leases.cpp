@@ -203,10 +203,6 @@ void add_row(Suite &suite, unsigned threads) {
         .add("private arenas", on<PrivateArenas>(threads))
         .add("atomic add", on<AtomicAdd>(threads))
         .add_mallocs(best_of_malloc(threads));
-    for (const char *lease : {"lease", "lease, reserved"})
-        row.leads(lease, {"atomic add"}, 10)
-            .leads(lease, {"mimalloc"}, 1)
-            .within(lease, "private arenas", 1.5);
 }
 
 } // namespace

@@ -180,13 +180,8 @@ Row &add_contenders(Row &row) {
 
 void bench::define(Suite &suite) {
     add_contenders<Churn>(
-        suite.row("pool/single", "Free a random one of 2,870 items of 64 B, and allocate one."))
-        .leads("neap", {"boost::pool"}, 1)
-        .leads("neap", MALLOCS, 1.6);
-    add_contenders<Batches>(suite.row("pool/batches", "The same, 64 at a time; for each item."))
-        .leads("neap", {"boost::pool"}, 1.2)
-        .leads("neap", MALLOCS, 1.6);
+        suite.row("pool/single", "Free a random one of 2,870 items of 64 B, and allocate one."));
+    add_contenders<Batches>(suite.row("pool/batches", "The same, 64 at a time; for each item."));
     suite.row("pool/memory", "What an item takes beside its own bytes.", "bytes")
-        .add("neap", measure_overhead)
-        .at_most("neap", 0);
+        .add("neap", measure_overhead);
 }

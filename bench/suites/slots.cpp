@@ -55,16 +55,11 @@ neap_result try_init(uint32_t capacity, const neap_desc &desc) {
 
 void bench::define(Suite &suite) {
     add_row(suite, "slots/create", "Add and fill 10,000 items of 28 B, in slots freed at random.",
-            Phase::CREATE)
-        .leads("neap", {"EnTT"}, 2);
-    add_row(suite, "slots/look-up", "Check each handle and read a field, in a random order.", Phase::LOOK_UP)
-        .leads("neap", {"EnTT"}, 1.1);
+            Phase::CREATE);
+    add_row(suite, "slots/look-up", "Check each handle and read a field, in a random order.", Phase::LOOK_UP);
     add_row(suite, "slots/iterate", "Move each particle one step.", Phase::ITERATE);
-    add_row(suite, "slots/destroy", "Remove each by its handle, in a random order.", Phase::DESTROY)
-        .leads("neap", {"EnTT"}, 2.5);
+    add_row(suite, "slots/destroy", "Remove each by its handle, in a random order.", Phase::DESTROY);
     suite.row("slots/memory", "What a slot takes beside its item.", "bytes")
         .add("neap", overhead_of(0, try_init))
-        .add("neap, recycling", overhead_of(NEAP_RECYCLE_OLDEST, try_init))
-        .at_most("neap", 16)
-        .at_most("neap, recycling", 16);
+        .add("neap, recycling", overhead_of(NEAP_RECYCLE_OLDEST, try_init));
 }

@@ -68,12 +68,10 @@ void add_rows(Suite &suite, uint32_t count, const std::string &in_words) {
         row.add("neap", phase_of<Whole>(count, timed)).add("neap, 7 columns", phase_of<Split>(count, timed));
         return add_entt(row, count, timed);
     };
-    add_row("create", "Add and fill " + in_words + " rows of seven floats.", Phase::CREATE)
-        .leads("neap", {"EnTT"}, 1.5);
+    add_row("create", "Add and fill " + in_words + " rows of seven floats.", Phase::CREATE);
     add_row("look-up", "Check each handle and read a field, in a random order.", Phase::LOOK_UP);
-    add_row("iterate", "Move each particle one step.", Phase::ITERATE).leads("neap", {"EnTT"}, 1.3);
-    add_row("destroy", "Remove each by its handle, in a random order.", Phase::DESTROY)
-        .leads("neap", {"EnTT"}, 2.5);
+    add_row("iterate", "Move each particle one step.", Phase::ITERATE);
+    add_row("destroy", "Remove each by its handle, in a random order.", Phase::DESTROY);
 }
 
 neap_result try_init(uint32_t capacity, const neap_desc &desc) {
@@ -90,7 +88,5 @@ void bench::define(Suite &suite) {
     add_rows(suite, 100000, "100,000");
     suite.row("table/memory", "What a row takes beside its columns.", "bytes")
         .add("neap", overhead_of(0, try_init))
-        .add("neap, recycling", overhead_of(NEAP_RECYCLE_OLDEST, try_init))
-        .at_most("neap", 12)
-        .at_most("neap, recycling", 20);
+        .add("neap, recycling", overhead_of(NEAP_RECYCLE_OLDEST, try_init));
 }
