@@ -24,6 +24,17 @@ TEST(a_binary_without_types_is_refused) {
     expect_refusal("clang.o", "no C or C++ types", "-gline-tables-only");
 }
 
+TEST(another_language_is_named_and_left_out) {
+    // 0x1c is Rust's number in DWARF.
+    shell("gcc -g -dA -S game.c && sed '/# DW_AT_language/s/0x[0-9a-f]*/0x1c/' game.s | as -o rust.o");
+    expect_refusal("rust.o", "written in Rust", "only C and C++");
+    shell("echo 'struct own { int n; } own;' | gcc -g -x c -c - -o own.o && ld -r rust.o own.o -o mixed.o");
+    const outcome *result = layout("mixed.o");
+    assert_int_equal(result->status, 0);
+    expect_text(result->out, "0 of 1 type.");
+    expect_text(result->err, "left out what is written in Rust");
+}
+
 TEST(a_file_that_is_cut_short_is_refused) {
     shell("gcc -g game.c -o game && gcc -g -c game.c && cp game.o again.o && ar rc game.a game.o again.o");
     shell("head -c 20 game > a && head -c 5000 game > b && head -c -1 game > c && head -c -900 game.a > d");
@@ -102,6 +113,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_no_elf_file_is_refused),
         cmocka_unit_test(a_binary_without_types_is_refused),
+        cmocka_unit_test(another_language_is_named_and_left_out),
         cmocka_unit_test(a_file_that_is_cut_short_is_refused),
         cmocka_unit_test(debug_information_that_stops_early_is_refused),
         cmocka_unit_test(a_type_that_is_its_own_typedef_is_refused),

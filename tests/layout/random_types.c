@@ -9,7 +9,7 @@ enum { SPECIMENS = 150, MOST_PERMUTED = 5 };
 
 typedef struct {
     const char *compiler;
-    bool is_cpp;
+    bool is_cpp, states_rules;
     specimen all[SPECIMENS];
     GString *claims, *checks;
     unsigned proposals, permutations;
@@ -29,7 +29,7 @@ static void claim_members(trial *run, const char *type, json_t *members) {
         json_t *member = json_array_get(members, i);
         const char *name = text_at(member, "name");
         if (json_object_get(member, "is_estimated"))
-            assert_string_equal(text_at(member, "kind"), "virtual_base");
+            assert_true(!run->states_rules || strcmp(text_at(member, "kind"), "virtual_base") == 0);
         else if (json_object_get(member, "bit_size"))
             g_string_append_printf(run->checks, "CHECK_BITS(%s, %s, %lld, %lld);\n", type, name,
                                    integer_at(member, "bit_offset"), integer_at(member, "bit_size"));
@@ -89,7 +89,7 @@ static void claim_type(trial *run, unsigned index, json_t *report) {
         claim_proposal(run, index, type);
 
     bool is_smallest = json_is_true(json_object_get(type, "is_smallest"));
-    if (made->is_plain && !is_smallest)
+    if (made->is_plain && run->states_rules && !is_smallest)
         fail_msg("%s: %s is left unsolved: %s", run->compiler, name, json_dumps(type, 0));
     unsigned order[MAX_FIELDS] = {0, 1, 2, 3, 4, 5};
     if (is_smallest && !made->is_union && made->field_count <= MOST_PERMUTED)
@@ -114,6 +114,7 @@ static void judge(const char *compiler, bool is_cpp, uint64_t seed) {
     g_autoptr(GString) claims = g_string_new("#include \"specimens.h\"\n#include \"checks.h\"\n");
     g_autoptr(GString) checks = g_string_new("int main(void) {\n");
     run = (trial){.compiler = compiler, .is_cpp = is_cpp, .claims = claims, .checks = checks};
+    run.states_rules = strstr(compiler, "-grecord-gcc-switches") != NULL;
     write_specimens(&run, seed);
     const char *language = is_cpp ? "-x c++ -std=c++17" : "-x c";
     shell("%s %s -w -c specimens -o specimens.o", compiler, language);
@@ -133,21 +134,33 @@ static void judge_rounds(const char *compiler, bool is_cpp, uint64_t seed) {
         judge(compiler, is_cpp, seed + 4 * round);
 }
 
+#define SYSTEM_V " -mno-ms-bitfields -grecord-gcc-switches"
+
 // Only DWARF 5 has _Atomic, so C is read from that, and C++ from DWARF 4.
 TEST(gcc_agrees_on_c) {
-    judge_rounds("gcc -gdwarf-5", false, 1);
+    judge_rounds("gcc -gdwarf-5" SYSTEM_V, false, 1);
 }
 
 TEST(clang_agrees_on_c) {
-    judge_rounds("clang -gdwarf-5", false, 2);
+    judge_rounds("clang -gdwarf-5" SYSTEM_V, false, 2);
 }
 
 TEST(gcc_agrees_on_cpp) {
-    judge_rounds("g++ -gdwarf-4", true, 3);
+    judge_rounds("g++ -gdwarf-4" SYSTEM_V, true, 3);
 }
 
 TEST(clang_agrees_on_cpp) {
-    judge_rounds("clang++ -gdwarf-4", true, 4);
+    judge_rounds("clang++ -gdwarf-4" SYSTEM_V, true, 4);
+}
+
+TEST(gcc_agrees_under_microsofts_rules) {
+    judge_rounds("gcc -gdwarf-5 -mms-bitfields -grecord-gcc-switches", false, 5);
+}
+
+// Unrecorded, the flag looks as the attribute ms_struct does.
+TEST(a_proposal_holds_under_either_rules_if_they_are_not_recorded) {
+    judge_rounds("gcc -gdwarf-5 -mms-bitfields -gno-record-gcc-switches", false, 6);
+    judge_rounds("gcc -gdwarf-5", false, 6);
 }
 
 int main(void) {
@@ -156,6 +169,8 @@ int main(void) {
         cmocka_unit_test(clang_agrees_on_c),
         cmocka_unit_test(gcc_agrees_on_cpp),
         cmocka_unit_test(clang_agrees_on_cpp),
+        cmocka_unit_test(gcc_agrees_under_microsofts_rules),
+        cmocka_unit_test(a_proposal_holds_under_either_rules_if_they_are_not_recorded),
     };
     return RUN_IN_WORKSHOP(tests);
 }

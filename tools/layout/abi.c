@@ -111,6 +111,13 @@ static bounds end_of_members(const record *type, bool (*counts)(const member *))
     return end;
 }
 
+static bool has_bit_field(const record *type) {
+    FOR_EACH_MEMBER (part, type->members)
+        if (part->unit)
+            return true;
+    return false;
+}
+
 // A virtual base at offset 0 lends the class its vtable pointer, and so lies before the fields.
 static bool is_not_trailing(const member *part) {
     return part->kind != MEMBER_VIRTUAL_BASE || part->start == 0;
@@ -137,6 +144,7 @@ static departure replay_fields(record *type) {
     departure found = {false, false};
     type->first_bit = end_of_members(type, is_before_fields);
     uint64_t end = type->first_bit.most;
+    placer rules = {.is_microsoft = type->bit_rules == BIT_RULES_MICROSOFT};
     bool is_first = true;
     FOR_EACH_MEMBER (part, type->members) {
         piece next = piece_of(part, part->align.most, 0);
@@ -148,13 +156,28 @@ static departure replay_fields(record *type) {
         if (is_first && piece_start(&next, type->first_bit.least) < part->start)
             type->first_bit.least = type->first_bit.most;
         is_first = false;
+        rules.end = rules.unit ? rules.end : end; // a unit that is open reaches past its last field
         if (part->start < end)
             note_oddity(type, ODDITY_OVERLAP, part);
         else
-            compare_place(type, &found, part, part->start, piece_start(&next, end));
+            compare_place(type, &found, part, part->start, placer_add(&rules, &next));
         end = MAX(end, part->start + part->bits);
     }
     return found;
+}
+
+static bool fits_microsoft_rules(const record *type) {
+    record trial = *type;
+    trial.bit_rules = BIT_RULES_MICROSOFT;
+    departure found = replay_fields(&trial);
+    return !found.is_tighter && !found.is_looser;
+}
+
+// A layout that only Microsoft's rules explain is not taken to follow them without the flag: an unnamed
+// bit-field leaves the same gaps.
+static void settle_bit_rules(record *type) {
+    if (!has_bit_field(type) || !fits_microsoft_rules(type))
+        type->bit_rules = BIT_RULES_SYSTEM_V;
 }
 
 static void add_once(GPtrArray *set, const record *type) {
@@ -353,6 +376,7 @@ void abi_settle(record *type) {
         if (part->is_overlaid)
             find_twin_empties(type, part);
     settle_alignment(type);
+    settle_bit_rules(type);
 
     departure found = replay_fields(type);
     bounds end = end_of_members(type, is_not_trailing);

@@ -134,7 +134,10 @@ static void print_proposal(const verdict *judged, uint64_t line_size) {
         return;
     }
     if (!judged->reordered) {
-        puts("No order is smaller.");
+        if (judged->kept_last)
+            printf("No order that keeps %s last is smaller.\n", member_label(judged->kept_last));
+        else
+            puts("No order is smaller.");
         return;
     }
     printf("%sReordered, it is %" PRIu64 " byte%s, %" PRIu64 " fewer;%s ", paint(STYLE_GREEN),

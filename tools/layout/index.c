@@ -156,6 +156,42 @@ static language language_of(int code) {
     return LANGUAGE_OTHER;
 }
 
+// The name of the unit's language, unless that is C or C++. Zig and Odin call theirs C99.
+static const char *other_language(Dwarf_Die *unit) {
+    static const struct {
+        int code;
+        const char *name;
+    } names[] = {{DW_LANG_Rust, "Rust"},
+                 {DW_LANG_Go, "Go"},
+                 {DW_LANG_D, "D"},
+                 {DW_LANG_Swift, "Swift"},
+                 {DW_LANG_Ada95, "Ada"},
+                 {DW_LANG_Pascal83, "Pascal"},
+                 {DW_LANG_Fortran90, "Fortran"},
+                 {DW_LANG_Fortran95, "Fortran"},
+                 {DW_LANG_Fortran08, "Fortran"}};
+    const char *producer = text_of(unit, DW_AT_producer);
+    if (producer && g_str_has_prefix(producer, "zig "))
+        return "Zig";
+    if (producer && g_str_has_prefix(producer, "odin"))
+        return "Odin";
+    int code = dwarf_srclang(unit);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (code == names[i].code)
+            return names[i].name;
+    return code > 0 && language_of(code) == LANGUAGE_OTHER ? "another language" : NULL;
+}
+
+// The last of the two flags holds. gcc for Arm has neither, nor the attribute.
+static bit_rules rules_by_flag(const char *producer, const dialect *unit) {
+    if (unit->is_gcc && (unit->machine == EM_ARM || unit->machine == EM_AARCH64))
+        return BIT_RULES_SYSTEM_V;
+    const char *on = g_strrstr(producer, " -mms-bitfields"), *off = g_strrstr(producer, " -mno-ms-bitfields");
+    if (on && (!off || on > off))
+        return BIT_RULES_MICROSOFT;
+    return off ? BIT_RULES_SYSTEM_V : BIT_RULES_EITHER;
+}
+
 // Type units and dwz's partial units do not say all of it, and keep the rest from a unit that does.
 static dialect read_dialect(Dwarf_Die *unit, dialect found) {
     Dwarf_Half version = 0;
@@ -168,15 +204,20 @@ static dialect read_dialect(Dwarf_Die *unit, dialect found) {
     if (producer) {
         found.is_gcc = g_str_has_prefix(producer, "GNU ");
         found.is_clang = strstr(producer, "clang") != NULL;
+        found.bit_rules = rules_by_flag(producer, &found);
         found.hides_atomic = version < 5 && !found.is_cpp;
     }
     return found;
 }
 
 static void index_unit(reader *from, Dwarf_Die *unit, dialect inherited) {
-    int code = dwarf_srclang(unit);
-    if ((code > 0 && language_of(code) == LANGUAGE_OTHER) || g_hash_table_contains(from->dialects, unit->cu))
+    if (dwarf_srclang(unit) == DW_LANG_Mips_Assembler || g_hash_table_contains(from->dialects, unit->cu))
         return;
+    const char *other = other_language(unit);
+    if (other) {
+        from->other_language = other;
+        return;
+    }
     dialect own = read_dialect(unit, inherited);
     g_hash_table_insert(from->dialects, unit->cu, g_memdup2(&own, sizeof own));
     index_children(from, unit, NULL);

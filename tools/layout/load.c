@@ -119,6 +119,9 @@ static void read_types(reader *from, const binary *file, progress *meter) {
     for (size_t i = 0; i < file->dwarfs->len; i++)
         index_dwarf(from, file->dwarfs->pdata[i], advance, meter);
     index_finish(from);
+    if (!from->has_types && from->other_language)
+        binary_refuse(&from->error, "it is written in %s. `neap layout` reads only C and C++ types.",
+                      from->other_language);
     if (!from->has_types)
         binary_refuse(&from->error,
                       "its debug information has no C or C++ types. Build it with -g, not with -g1 "
@@ -135,7 +138,8 @@ static void read_types(reader *from, const binary *file, progress *meter) {
         describe(from, from->types->records->pdata[i]);
 }
 
-static void read_binary(catalog *types, const binary *file, bool is_brief, GError **error) {
+// Returns the language of a unit that was left out, or NULL.
+static const char *read_binary(catalog *types, const binary *file, bool is_brief, GError **error) {
     g_autoptr(GHashTable) dialects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(g_free);
@@ -159,18 +163,21 @@ static void read_binary(catalog *types, const binary *file, bool is_brief, GErro
         fputs("\r\033[K", stderr);
     g_free(from.shapes);
     *error = from.error;
+    return from.other_language;
 }
 
 bool load_binary(catalog *types, const char *path, bool is_brief) {
     g_autoptr(GError) error = NULL;
     g_autoptr(binary) file = binary_open(path, &error);
-    if (file)
-        read_binary(types, file, is_brief, &error);
+    const char *other_language = file ? read_binary(types, file, is_brief, &error) : NULL;
     const char *name = catalog_printable(types, path);
     if (error)
         complain("%s: %s", name, catalog_printable(types, error->message));
     else if (file && file->without)
         complain("%s: left out %u of its %u objects, which have no debug information.", name, file->without,
                  file->without + file->dwarfs->len);
+    if (!error && other_language)
+        complain("%s: left out what is written in %s. `neap layout` reads only C and C++ types.", name,
+                 other_language);
     return !error;
 }

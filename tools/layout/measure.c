@@ -15,7 +15,8 @@ typedef struct {
     const record *inner;
     uint64_t size, count;
     bounds align;
-    bool is_defined, is_array, is_open_ended, is_contended, is_atomic, is_reference;
+    payload payload;
+    bool is_defined, is_array, is_contended, is_atomic, is_reference;
 } shape;
 
 static const shape undefined = {.count = 1, .align = {1, 1}};
@@ -107,11 +108,12 @@ static bounds element_alignment(reader *from, Dwarf_Die *array, const shape *ele
 
 static shape measure_array(reader *from, Dwarf_Die *type) {
     shape found = measure_type_of(from, type);
-    uint64_t count = 1;
+    uint64_t count = 1, rows = UNKNOWN;
     bool is_too_large = false;
     FOR_EACH_CHILD (from, subrange, type) {
         uint64_t length = measure_dimension(&subrange);
         is_too_large |= __builtin_mul_overflow(count, length == UNKNOWN ? 0 : length, &count);
+        rows = rows == UNKNOWN ? count : rows;
     }
     if (is_too_large || __builtin_mul_overflow(found.size, count, &found.size) || found.size > MAX_SIZE) {
         binary_damaged(&from->error, "an array is larger than memory");
@@ -123,7 +125,7 @@ static shape measure_array(reader *from, Dwarf_Die *type) {
     found.count *= count;
     found.is_array = true;
     found.is_atomic = false;
-    found.is_open_ended = count <= 1;
+    found.payload = count == 0 ? PAYLOAD_CERTAIN : rows == 1 ? PAYLOAD_LIKELY : PAYLOAD_POSSIBLE;
     return found;
 }
 
@@ -142,16 +144,23 @@ static bool is_contended_class(reader *from, entry *type) {
            g_str_has_prefix(qualified_name(from, type), "std::");
 }
 
+// A member that takes no room does not hide the payload before it. Strings and locks end in longer arrays, so
+// those do not count here.
+static payload payload_of(const record *type) {
+    payload found = PAYLOAD_NONE;
+    FOR_EACH_MEMBER (part, type->members)
+        found = type->is_union || part->bits == 0 ? MAX(found, part->payload) : part->payload;
+    return found == PAYLOAD_POSSIBLE ? PAYLOAD_NONE : found;
+}
+
 static shape measure_nested(reader *from, Dwarf_Die *die) {
     entry *type = entry_of(from, die);
     const record *inner = measure_record(from, type);
     shape found = undefined;
     if (inner) {
-        guint count = inner->members->len;
         found = (shape){
             .inner = inner, .size = inner->size, .count = 1, .align = inner->align, .is_defined = true};
-        found.is_open_ended =
-            count && !inner->is_union && member_at(inner->members, count - 1)->is_open_ended;
+        found.payload = payload_of(inner);
     }
     found.is_contended = is_contended_class(from, type);
     return found;
@@ -295,7 +304,7 @@ static void shape_member(reader *from, member_attributes *given, const shape *ty
     part->inner = type->inner;
     part->count = type->count;
     part->is_array = type->is_array;
-    part->is_open_ended = type->is_open_ended;
+    part->payload = type->payload;
     part->is_contended = type->is_contended;
     part->is_undefined = !type->is_defined;
     part->bits = 8 * type->size;
@@ -392,6 +401,7 @@ static bool read_draft(reader *from, entry *origin, GArray *members, record *dra
         .typedef_align = origin->named_by ? asked_alignment(from, &origin->named_by->die) : 0,
         .die = *die,
         .line = (unsigned)number_of(die, DW_AT_decl_line, 0),
+        .bit_rules = dialect_of(from, die)->bit_rules,
         .is_cpp = origin->is_cpp,
         .is_union = dwarf_tag(die) == DW_TAG_union_type,
         .is_typedef = origin->named_by != NULL,

@@ -20,6 +20,21 @@ typedef struct record record;
 
 typedef enum { MEMBER_FIELD, MEMBER_BASE, MEMBER_VIRTUAL_BASE, MEMBER_VTABLE_POINTER } member_kind;
 
+/// Whether a program may keep data of variable length behind a member's start.
+typedef enum {
+    PAYLOAD_NONE,
+    PAYLOAD_POSSIBLE, ///< a longer array: older code allocates past one of any length
+    PAYLOAD_LIKELY,   ///< an array of one element
+    PAYLOAD_CERTAIN   ///< an array of no length
+} payload;
+
+/// The rules by which a record's bit-fields are laid out.
+typedef enum {
+    BIT_RULES_EITHER, ///< both give its layout, and the attribute ms_struct leaves no other trace
+    BIT_RULES_SYSTEM_V,
+    BIT_RULES_MICROSOFT
+} bit_rules;
+
 typedef struct {
     const char *name;        ///< empty for a base, and for an anonymous struct or union
     const char *type;        ///< as in a cast
@@ -34,12 +49,12 @@ typedef struct {
     Dwarf_Die type_die; ///< valid only while the binary is open
     member_kind kind;
     unsigned access; ///< a DW_ACCESS_ constant
+    payload payload; ///< of the array that it is, or that it ends in; a union ends in each of its members
     bool is_array;
-    bool is_open_ended; ///< an array of no or one element, or a record that ends in one
-    bool is_contended;  ///< an atomic or a lock, or an array of them
-    bool is_undefined;  ///< its type is only declared, so it is taken to reach the next member
-    bool is_overlaid;   ///< an empty class that takes no room: a base, or [[no_unique_address]]
-    bool is_estimated;  ///< a virtual base whose place the rules leave in doubt
+    bool is_contended; ///< an atomic or a lock, or an array of them
+    bool is_undefined; ///< its type is only declared, so it is taken to reach the next member
+    bool is_overlaid;  ///< an empty class that takes no room: a base, or [[no_unique_address]]
+    bool is_estimated; ///< the rules leave its place in doubt
 } member;
 
 /// What keeps the ABI's rules from explaining a record's offsets and size.
@@ -75,6 +90,7 @@ struct record {
     Dwarf_Die die;     ///< valid only while the binary is open
     unsigned line;
     oddity oddity;
+    bit_rules bit_rules; ///< in a draft, those that the compiler's flags ask for
     bool is_cpp, is_union, is_empty;
     bool is_settled;     ///< abi_settle has filled in what DWARF does not give
     bool is_own;         ///< neither from a system header nor made up by the compiler

@@ -19,8 +19,26 @@ static uint64_t end_of(const piece *pieces, size_t count, uint64_t end) {
     return end;
 }
 
+uint64_t placer_add(placer *state, const piece *next) {
+    if (!state->is_microsoft) {
+        state->end = end_of(next, 1, state->end);
+        return state->end - next->bits;
+    }
+    if (!next->unit || next->unit != state->unit || next->bits > state->room) {
+        state->unit = next->unit;
+        state->room = MAX(next->unit, next->bits);
+        state->end = round_up(state->end, next->align) + state->room;
+    }
+    uint64_t start = state->end - state->room;
+    state->room -= next->bits;
+    return start;
+}
+
 uint64_t arrangement_size(const arrangement *whole) {
-    return round_up(end_of(whole->pieces, whole->count, whole->start), whole->align);
+    placer state = {.end = whole->start, .is_microsoft = whole->is_microsoft};
+    for (size_t i = 0; i < whole->count; i++)
+        placer_add(&state, &whole->pieces[i]);
+    return round_up(state.end, whole->align);
 }
 
 // The pieces that may move, and where they begin.

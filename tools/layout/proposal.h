@@ -10,9 +10,10 @@ typedef struct {
     GArray
         *reordered; ///< its members in the proposed order, at their new places; NULL if there is no proposal
     char *refusal;  ///< why there is no proposal, unless the record is known to be as small as it can be
-    GPtrArray *cautions;  ///< what to know before pasting the proposal
-    GArray *shared_lines; ///< see sharing.h
-    bool is_smallest;     ///< no order is smaller than `best_size`, for certain
+    const member *kept_last; ///< a payload, which every order that was tried ends with; or NULL
+    GPtrArray *cautions;     ///< what to know before pasting the proposal
+    GArray *shared_lines;    ///< see sharing.h
+    bool is_smallest;        ///< no order is smaller than `best_size`, for certain
 } verdict;
 
 verdict *verdict_new(const record *type, uint64_t line_size);

@@ -13,6 +13,7 @@ enum { MAX_DEPTH = 2000 };
 typedef struct {
     const char *directory; ///< in which it was compiled, or NULL
     unsigned machine;      ///< an EM_ constant
+    bit_rules bit_rules;   ///< by a flag that the compiler recorded
     uint8_t pointer_size;
     bool is_cpp, is_clang, is_gcc, is_big_endian;
     bool hides_atomic;
@@ -37,6 +38,7 @@ typedef struct {
     GPtrArray *records, *typedefs; ///< entries
     GPtrArray *spare_drafts;       ///< arrays of members, for measure.c to use again
     struct shape_cache *shapes;    ///< measure.c makes it; free it with g_free
+    const char *other_language;    ///< of a unit that was left out
     GError *error;                 ///< the first thing that went wrong
     struct {
         const char *given, *kept;
