@@ -82,7 +82,7 @@ typedef struct {
     uint64_t allocs;    ///< blocks granted since init; a resize counts if it moves the block
     uint64_t failures;  ///< requests refused since init
     uint64_t evictions; ///< live items recycled since init
-    uint64_t wanted;    ///< the peak, raised by what was refused or evicted: the basis of capacity advice
+    uint64_t wanted;    ///< a capacity that would have spared every refusal and eviction; at least the peak
 } neap_stats;
 
 typedef enum { NEAP_BYTES, NEAP_ITEMS } neap_unit;

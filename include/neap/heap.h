@@ -25,7 +25,7 @@ typedef struct neap_heap {
     neap_slab_class_ classes[NEAP_SLAB_CLASSES_];
     size_t capacity;
     uintptr_t shift; // from the program's addresses to the spans': 0 except under checks
-    uint64_t failures, wanted;
+    neap_shortfall_ shortfall;
     uint32_t lock;
     neap_region_ region;
     neap_region_ slab_region; // holds `slabs` if the heap can grow
@@ -81,7 +81,8 @@ typedef bool neap_heap_visitor(const neap_heap_block *block, void *user);
 /// Visits every block, live or free, in address order. Returns false if the visitor ended the walk.
 NEAP_API_ bool neap_heap_walk(const neap_heap *heap, neap_heap_visitor *visit, void *user);
 
-/// `used` counts each block's usable size and, outside slabs, its header.
+/// `used` counts each block's usable size and, outside slabs, its header. After a refusal, `wanted` is a
+/// `desc->size`, so it allows for the bookkeeping and for holes too.
 NEAP_API_ neap_stats neap_heap_stats(const neap_heap *heap);
 NEAP_API_ neap_probe neap_heap_probe(const neap_heap *heap);
 NEAP_API_ bool neap_heap_validate(const neap_heap *heap);

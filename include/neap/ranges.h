@@ -23,7 +23,7 @@ typedef struct neap_ranges {
     uint64_t quick_size; // requests below it may skip the general path; 0 under a lock or checks
     neap_handles_ handles;
     neap_bins_ bins;
-    uint64_t size, failures, wanted;
+    uint64_t size, freed;
     size_t budget; // the most bytes that the bookkeeping may take, or 0 for any
     uint32_t lock;
     neap_region_ region; // has the name, the handlers and the checker, but no memory

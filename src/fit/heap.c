@@ -73,6 +73,7 @@ static bool lay_heap_out(neap_heap *heap, bool is_zeroed) {
 static void empty_heap(neap_heap *heap) {
     neap_spans_reset(&heap->spans, heap->capacity);
     neap_slabs_reset(heap);
+    shortfall_reset(&heap->shortfall);
     heap->headroom = (ptrdiff_t)heap->peak;
 }
 
@@ -151,14 +152,11 @@ double neap_heap_fragmentation(neap_heap *heap) {
 
 neap_stats neap_heap_stats(const neap_heap *heap) {
     guard_enter(&heap->region, &heap->lock);
-    neap_stats stats = {
-        .capacity = heap->capacity,
-        .used = heap_used(heap),
-        .peak = heap->peak,
-        .allocs = heap->allocs,
-        .failures = heap->failures,
-        .wanted = max_u64(heap->wanted, heap->peak),
-    };
+    neap_stats stats =
+        shortfall_stats(&heap->shortfall, heap->capacity, heap_used(heap), heap->peak, heap->allocs);
+    // Size classes and slabs add up to an eighth to a block.
+    if (heap->shortfall.wanted != 0)
+        stats.wanted = add_u64(stats.wanted, stats.wanted / 8 + (heap->region.size - heap->capacity));
     guard_leave(&heap->region, &heap->lock);
     return stats;
 }

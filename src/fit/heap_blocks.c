@@ -154,10 +154,21 @@ void *neap_blocks_resize(neap_heap *heap, void *block, size_t size, size_t align
 
 // ---- The public calls ------------------------------------------------------------------------------------
 
+// The inline free counts nothing, so the bytes freed inside slabs are estimated from the blocks granted.
+static void count_missed_bytes(neap_heap *heap, size_t size, size_t align) {
+    size_t last = neap_heap_last_byte_(max_size(size, 1), align);
+    size_t span = add_size(size <= PTRDIFF_MAX ? span_size_for(size) : size, align > SPAN_UNIT ? align : 0);
+    size_t bytes = last < heap->slab_limit ? slab_class_size(neap_slab_class_of_(last)) : span;
+    uint64_t freed = heap->spans.given + heap->allocs * SPAN_UNIT - heap_used(heap);
+    shortfall_add(&heap->shortfall, bytes, heap_used(heap), heap->capacity, freed);
+    shortfall_place_above(&heap->shortfall, heap_top(heap) - heap->spans.first);
+}
+
 // Leaves the heap before the handler hears, since that may call the heap or never return.
-static void *leave_refusing(neap_heap *heap, size_t size, size_t align, uint64_t wanted) {
-    heap->failures++;
-    heap->wanted = max_u64(heap->wanted, wanted);
+static void *leave_refusing(neap_heap *heap, size_t size, size_t align, bool lacks_room) {
+    heap->shortfall.failures++;
+    if (lacks_room && heap->capacity != 0 && neap_is_power_of_two(align))
+        count_missed_bytes(heap, size, align);
     guard_leave(&heap->region, &heap->lock);
     neap_region_report_refusal(&heap->region, size, align);
     return NULL;
@@ -166,11 +177,11 @@ static void *leave_refusing(neap_heap *heap, size_t size, size_t align, uint64_t
 static NEVER_INLINE void *alloc_any_block(neap_heap *heap, size_t size, size_t align) {
     guard_enter(&heap->region, &heap->lock);
     if (guard_injects_failure(&heap->region))
-        return leave_refusing(heap, size, align, 0);
+        return leave_refusing(heap, size, align, false);
     void *block = IS_CHECKED(&heap->region) ? neap_checked_heap_alloc(heap, size, align)
                                             : neap_blocks_alloc(heap, size, align);
     if (NEAP_UNLIKELY_(!block))
-        return leave_refusing(heap, size, align, add_u64(heap_used(heap), size));
+        return leave_refusing(heap, size, align, true);
     guard_leave(&heap->region, &heap->lock);
     return block;
 }
@@ -223,14 +234,13 @@ void *neap_heap_resize(neap_heap *heap, void *block, size_t new_size, size_t ali
     void *resized = NULL;
     if (IS_CHECKED(&heap->region)) {
         if (new_size > usable_in_guard(heap, block) && guard_injects_failure(&heap->region))
-            return leave_refusing(heap, new_size, align, 0);
+            return leave_refusing(heap, new_size, align, false);
         resized = neap_checked_heap_resize(heap, block, new_size, align);
     } else if (is_in_heap(heap, block)) {
         resized = neap_blocks_resize(heap, block, new_size, align);
     }
     if (!resized)
-        return leave_refusing(heap, new_size, align,
-                              add_u64(heap_used(heap) - usable_in_guard(heap, block), new_size));
+        return leave_refusing(heap, new_size, align, usable_in_guard(heap, block) != 0);
     guard_leave(&heap->region, &heap->lock);
     return resized;
 }

@@ -4,6 +4,7 @@
 #ifndef NEAP_SRC_FIT_HEAP_BLOCKS_H
 #define NEAP_SRC_FIT_HEAP_BLOCKS_H
 
+#include "../core/shortfall.h"
 #include "heap_slabs.h"
 
 static inline size_t heap_used(const neap_heap *heap) {

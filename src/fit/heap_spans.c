@@ -111,6 +111,7 @@ void neap_spans_give(neap_spans_ *spans, size_t span) {
     size_t size = span_size(spans, span);
     size_t before = span_hole_before(spans, span);
     size_t after = span_hole_at(spans, span + size);
+    spans->given += size;
     dissolve_span(spans, span, size, before, after);
     make_hole(spans, span - before, before + size + after);
 }

@@ -5,6 +5,7 @@
 #include "../core/guard.h"
 #include "../core/inlining.h"
 #include "../core/plan.h"
+#include "../core/shortfall.h"
 #include "../items/handles.h"
 #include "ranges_nodes.h"
 #include <neap/detail/bytes.h>
@@ -141,9 +142,15 @@ static ALWAYS_INLINE neap_range cut_range(neap_ranges *ranges, uint32_t lower, u
 }
 
 // Leaves before the handler hears, since that may call the ranges or never return.
-static void leave_refusing_range(neap_ranges *ranges, uint64_t size, uint64_t align, uint64_t wanted) {
-    ranges->failures++;
-    ranges->wanted = max_u64(ranges->wanted, wanted);
+static void leave_refusing_range(neap_ranges *ranges, uint64_t size, uint64_t align, bool lacks_room) {
+    neap_shortfall_ *shortfall = &ranges->handles.shortfall;
+    shortfall->failures++;
+    if (lacks_room && ranges->words) {
+        uint64_t top = node_at(ranges, node_at(ranges, LOWEST_NODE)->lower)->end;
+        uint64_t units = add_u64(lead_from(top + shortfall->missed, align), max_u64(size, 1));
+        shortfall_add(shortfall, units, ranges->used, max_u64(ranges->size, units), ranges->freed);
+        shortfall_place_above(shortfall, top);
+    }
     guard_leave(&ranges->region, &ranges->lock);
     neap_region_report_refusal(&ranges->region, size, align);
 }
@@ -156,7 +163,7 @@ static NEVER_INLINE neap_range alloc_any_range(neap_ranges *ranges, uint64_t siz
     if (!is_injected && align != 0 && !neap_handles_is_full_(&ranges->handles))
         bin = bins_find(&ranges->bins, request.size, add_u64(request.size, align - 1), range_fits, &request);
     if (bin == NO_BIN) {
-        leave_refusing_range(ranges, size, align, is_injected ? 0 : add_u64(ranges->used, size));
+        leave_refusing_range(ranges, size, align, !is_injected && align != 0);
         return (neap_range){NEAP_NO_OFFSET, neap_handle_null()};
     }
     uint32_t lower = first_node_in(ranges, bin);
@@ -183,7 +190,9 @@ static ALWAYS_INLINE void dissolve_range(neap_ranges *ranges, uint32_t index) {
     uint32_t lower = freed->lower, higher = freed->higher;
     range_node *before = node_at(ranges, lower);
     uint64_t hole = node_limit(freed) - before->end;
-    ranges->used -= freed->end - node_limit(before);
+    uint64_t size = freed->end - node_limit(before);
+    ranges->used -= size;
+    ranges->freed += size;
     before->higher = higher;
     node_at(ranges, higher)->lower = lower;
     unlist_node(ranges, freed);
@@ -221,7 +230,7 @@ bool neap_ranges_resize(neap_ranges *ranges, neap_handle handle, uint64_t new_si
         uint64_t size = max_u64(new_size, 1), others = ranges->used - (node->end - offset);
         bool fits = size <= limit - offset;
         if (!fits || (offset + size > node->end && guard_injects_failure(&ranges->region))) {
-            leave_refusing_range(ranges, new_size, 1, fits ? 0 : add_u64(others, size));
+            leave_refusing_range(ranges, new_size, 1, !fits);
             return false;
         }
         node->end = offset + size;
@@ -314,14 +323,8 @@ double neap_ranges_fragmentation(const neap_ranges *ranges) {
 
 neap_stats neap_ranges_stats(const neap_ranges *ranges) {
     guard_enter(&ranges->region, &ranges->lock);
-    neap_stats stats = {
-        .capacity = ranges->size,
-        .used = ranges->used,
-        .peak = ranges->peak,
-        .allocs = ranges->handles.adds,
-        .failures = ranges->failures,
-        .wanted = max_u64(ranges->wanted, ranges->peak),
-    };
+    neap_stats stats = shortfall_stats(&ranges->handles.shortfall, ranges->size, ranges->used, ranges->peak,
+                                       ranges->handles.adds);
     guard_leave(&ranges->region, &ranges->lock);
     return stats;
 }

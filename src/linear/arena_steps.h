@@ -36,6 +36,9 @@ static inline unsigned char *neap_arena_place(neap_arena *arena, size_t from, si
     size_t start = add_size(from, padding_for((uintptr_t)arena->region.base + from, align));
     size_t end = add_size(start, size);
     if (!neap_region_grow(&arena->region, end)) {
+        // Its padding is that of the place where it would have lain, above the blocks refused before it.
+        size_t padding = padding_for((uintptr_t)arena->region.base + from + (size_t)arena->owed, align);
+        end = add_size(add_size(from, padding), size);
         arena->owed = add_u64(arena->owed, end - min_size(end, neap_arena_used_(arena)));
         return NULL;
     }

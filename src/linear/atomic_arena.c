@@ -44,8 +44,9 @@ unsigned char *neap_atomic_arena_take(neap_atomic_arena *arena, size_t size, siz
 
 void neap_atomic_arena_owe(neap_atomic_arena *arena, size_t size, size_t align) {
     if (neap_is_power_of_two(align) && arena->region.base) {
-        uint64_t top = load_relaxed_u64(&arena->top);
-        add_saturating_u64(&arena->owed, shared_end(arena, top, size, align) - top);
+        size_t top = (size_t)(load_relaxed_u64(&arena->top) + load_relaxed_u64(&arena->owed));
+        size_t padding = padding_for((uintptr_t)arena->region.base + top, align);
+        add_saturating_u64(&arena->owed, add_size(padding, size));
     }
 }
 

@@ -181,7 +181,9 @@ unsigned char *neap_double_stack_place(neap_double_stack *stack, neap_end end, s
         size_t reach = stack_reach(stack, end, tops_at(seen, end), size, align);
         stack_tops next = tops_with(seen, end, in_granules(stack, reach));
         if (tops_sum(next) > stack->capacity) {
-            stack_owe(stack, seen, end, tops_at(next, end) - tops_at(seen, end));
+            size_t top = tops_at(seen, end) + (size_t)load_relaxed_u64(&stack->owed[end]);
+            size_t bytes = add_size(stack_padding(stack, end, top, size, align), size);
+            stack_owe(stack, seen, end, in_granules(stack, bytes));
             return NULL;
         }
         if (tops_swap(stack, &seen, next)) {

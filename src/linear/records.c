@@ -121,8 +121,12 @@ void *neap_records_place(neap_records *records, size_t size, size_t align, uint3
         after.count++;
         records_note_align(&after, align);
         uint64_t used = records_used(records, after);
-        if (NEAP_UNLIKELY_(used > records->region.size))
-            return records_fall_short(records, used - records_used(records, records_state_of(seen)));
+        if (NEAP_UNLIKELY_(used > records->region.size)) {
+            uint64_t growth = used - records_used(records, records_state_of(seen));
+            if (load_relaxed_u64(&records->owed) != 0) // it would have lain above another refused record
+                growth = max_u64(growth, add_u64(round_up(size, align), 2 * records->width));
+            return records_fall_short(records, growth);
+        }
     } while (!records_claim(records, &seen, after));
 
     size_t offset = (size_t)after.top - size;
@@ -269,7 +273,7 @@ void neap_records_compact(neap_records *records) {
 neap_stats neap_records_stats(const neap_records *records) {
     records_state state = records_state_now(records);
     uint64_t used = records_used(records, state);
-    return (neap_stats){
+    neap_stats stats = {
         .capacity = records->region.size,
         .used = used,
         .peak = max_u64(records->peak, used),
@@ -277,6 +281,10 @@ neap_stats neap_records_stats(const neap_records *records) {
         .failures = load_relaxed_u64(&records->failures),
         .wanted = max_u64(records->wanted, add_u64(used, load_relaxed_u64(&records->owed))),
     };
+    // A buffer that large has wide entries, which add 4 bytes a record and 8 for the header.
+    if (records->width == RECORDS_NARROW && stats.wanted > RECORDS_NARROW_SIZE)
+        stats.wanted = add_u64(stats.wanted, min_u64(stats.wanted, 4 * (stats.allocs + stats.failures) + 8));
+    return stats;
 }
 
 static neap_stats probe_records(const void *self) {

@@ -18,6 +18,7 @@ typedef struct {
     unsigned char *base;
     size_t first, end; // the first span, and the header that follows the last
     size_t taken;      // bytes in spans that are not holes
+    uint64_t given;    // bytes in all the spans that were ever given back
     neap_bins_ bins;
 } neap_spans_;
 

@@ -18,11 +18,12 @@ typedef struct {
     char name[NEAP_NAME_SIZE];
 } neap_region_;
 
-// What a container of items has turned away.
+// What an allocator has refused or evicted, in items or bytes.
 typedef struct {
     uint64_t failures, evictions, wanted;
-    uint64_t missed; // items refused or evicted in the current turnover ...
-    uint64_t since;  // ... which began at this count of frees
+    uint64_t missed;                 // in the current turnover ...
+    uint64_t since;                  // ... which began when this much had been freed
+    uint64_t last_amount, last_used; // at the last refusal
 } neap_shortfall_;
 
 #endif
