@@ -62,7 +62,9 @@ typedef struct {
     uint64_t fail_at; ///< refuse the n-th request, counted from 1, to test the caller's own error path
     neap_refusal_handler *on_refusal;
     neap_misuse_handler *on_misuse;
-    void *user; ///< passed to handlers
+    void *user;       ///< passed to handlers
+    const char **why; ///< if init fails, it sets `*why` to a sentence that names the cause and lives for ever
+    uint32_t seed;    ///< slots, tables and ranges: each seed gives other handles; pass a level's number
 } neap_desc;
 
 /// For neap_desc.flags.

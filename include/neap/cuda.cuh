@@ -49,11 +49,17 @@ static inline void neap_cuda_arena_destroy(neap_cuda_arena *arena) {
     *arena = {};
 }
 
-static inline bool neap_cuda_arena_can_honour_(size_t granule, const neap_desc *desc) {
-    return neap_is_power_of_two(granule) && granule <= 256 && desc && desc->size != 0 &&
-           desc->size <= neap_cuda_::MOST_CAPACITY && (desc->max_size == 0 || desc->max_size == desc->size) &&
-           !desc->parent.resize && !desc->parent.release && !desc->flags && !desc->fail_at &&
-           !desc->on_refusal;
+// NULL if there is none.
+static inline const char *neap_cuda_arena_mistake_(size_t granule, const neap_desc *desc) {
+    if (!neap_is_power_of_two(granule) || granule > 256)
+        return "the granule is not a power of two up to 256";
+    if (!desc || desc->size == 0 || desc->size > neap_cuda_::MOST_CAPACITY)
+        return "desc.size is 0 or too large for a GPU arena";
+    if (desc->max_size != 0 && desc->max_size != desc->size)
+        return "desc.max_size is set, but a GPU arena cannot grow";
+    if (desc->parent.resize || desc->parent.release || desc->flags || desc->fail_at || desc->on_refusal)
+        return "a GPU arena takes no desc.parent, flags, fail_at or on_refusal";
+    return nullptr;
 }
 
 static inline cudaError_t neap_cuda_arena_take_memory_(neap_cuda_arena *arena, const neap_desc *desc) {
@@ -78,8 +84,11 @@ static inline cudaError_t neap_cuda_arena_take_memory_(neap_cuda_arena *arena, c
 static inline cudaError_t neap_cuda_arena_init(neap_cuda_arena *arena, size_t granule,
                                                const neap_desc *desc) {
     *arena = {};
-    if (!neap_cuda_arena_can_honour_(granule, desc))
+    if (const char *mistake = neap_cuda_arena_mistake_(granule, desc)) {
+        if (desc && desc->why)
+            *desc->why = mistake;
         return cudaErrorInvalidValue;
+    }
     const char *name = desc->name ? desc->name : "cuda arena";
     size_t length = 0;
     for (; name[length] != '\0' && length < NEAP_NAME_SIZE - 1; length++)
@@ -91,6 +100,8 @@ static inline cudaError_t neap_cuda_arena_init(neap_cuda_arena *arena, size_t gr
     cudaError_t error = neap_cuda_arena_take_memory_(arena, desc);
     if (error != cudaSuccess)
         neap_cuda_arena_destroy(arena);
+    if (error != cudaSuccess && desc->why)
+        *desc->why = "CUDA could not set up its memory; the result says why";
     return error;
 }
 

@@ -6,8 +6,9 @@
 
 NEAP_BEGIN_C_
 
-/// All zeros is the null handle. Any bit pattern is safe to look up, a stale handle never becomes valid
-/// again, and the same calls give the same handles on every platform.
+/// All zeros is the null handle. Any bit pattern is safe to look up, and a stale handle never becomes valid
+/// again in the container's life. The same name, seed and calls give the same handles, on every platform and
+/// after each init. So give each level its own `desc.seed` if handles may outlive it.
 typedef struct {
     uint32_t index, generation;
 } neap_handle;

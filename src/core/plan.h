@@ -14,6 +14,11 @@ static inline neap_layout plan_invalid(void) {
     return neap_layout_of(SIZE_MAX, 1);
 }
 
+/// The invalid plan for an item whose alignment is no power of two.
+static inline neap_layout plan_misaligned(void) {
+    return neap_layout_of(SIZE_MAX, SIZE_MAX);
+}
+
 /// Whether the block holds something and, with its padding, is no larger than an object may be.
 static inline bool plan_is_valid(neap_layout plan) {
     return plan.size != 0 && add_size(plan.size, plan.align) <= (size_t)PTRDIFF_MAX;
@@ -27,7 +32,7 @@ static inline size_t plan_stride(neap_layout item) {
 /// Appends an array of `count` items and returns its offset.
 static inline size_t plan_add(neap_layout *plan, neap_layout item, size_t count) {
     if (!neap_is_power_of_two(item.align)) {
-        *plan = plan_invalid();
+        *plan = plan_misaligned();
         return 0;
     }
     size_t offset = round_up(plan->size, item.align);

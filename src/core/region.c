@@ -14,33 +14,64 @@ const neap_desc *neap_desc_or_default(const neap_desc *desc) {
     return desc ? desc : &defaults;
 }
 
-static bool can_honour(const neap_kind *kind, const neap_desc *desc) {
+neap_result neap_bad_argument(const neap_desc *desc, const char *why) {
+    if (desc && desc->why)
+        *desc->why = why;
+    return NEAP_BAD_ARGUMENT;
+}
+
+neap_result neap_no_memory(const neap_desc *desc, const char *why) {
+    (void)neap_bad_argument(desc, why);
+    return NEAP_NO_MEMORY;
+}
+
+static const char *mistake_in_flags(unsigned unwanted) {
+    if (unwanted & NEAP_RECYCLE_OLDEST)
+        return "desc.flags has NEAP_RECYCLE_OLDEST, which is only for slots and tables";
+    if (unwanted & NEAP_ONE_THREAD)
+        return "desc.flags has NEAP_ONE_THREAD, which is only for double stacks and records";
+    if (unwanted & NEAP_LOCKED)
+        return "desc.flags has NEAP_LOCKED, which is only for heaps and ranges";
+    if (unwanted & PAGE_FLAGS)
+        return "desc.flags has NEAP_LAZY_PAGES or NEAP_HUGE_PAGES, which are not for a buffer or a parent";
+    return unwanted ? "desc.flags has a bit that is not a flag" : NULL;
+}
+
+// NULL if there is none.
+static const char *mistake_in_desc(const neap_kind *kind, const neap_desc *desc) {
     bool on_pages = neap_desc_is_on_pages(desc);
-    if (desc->buffer && (desc->parent.resize || desc->size == 0))
-        return false;
+    bool asks_to_grow = desc->max_size > desc->size;
+    if (desc->buffer && desc->parent.resize)
+        return "desc.buffer and desc.parent are both set; give one";
+    if (desc->buffer && desc->size == 0)
+        return "desc.size is 0; with desc.buffer, it must be the buffer's size";
     if (desc->parent.release && !desc->parent.resize)
-        return false;
-    if (desc->flags & ~(kind->flags | (on_pages ? PAGE_FLAGS : 0U)))
-        return false;
+        return "desc.parent has no resize function";
     if (desc->checks & ~(unsigned)(NEAP_CHECK_ALL | NEAP_CHECK_LEAKS))
-        return false;
-    if (desc->max_size == 0 || desc->max_size == desc->size)
-        return true;
-    return desc->max_size > desc->size && kind->grows && on_pages;
+        return "desc.checks has a bit that is not a NEAP_CHECK_ flag";
+    if (desc->max_size != 0 && desc->max_size < desc->size)
+        return "desc.max_size is less than the size that it starts with";
+    if (asks_to_grow && !kind->grows)
+        return "desc.max_size is set, but only arenas, frames, scratch and heaps can grow";
+    if (asks_to_grow && !on_pages)
+        return "desc.max_size is set, but a buffer or a parent's block cannot grow";
+    return mistake_in_flags(desc->flags & ~(kind->flags | (on_pages ? PAGE_FLAGS : 0U)));
 }
 
 neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, const neap_desc *desc) {
     desc = neap_desc_or_default(desc);
     *region = (neap_region_){0};
-    if (!can_honour(kind, desc))
-        return NEAP_BAD_ARGUMENT;
+    const char *mistake = mistake_in_desc(kind, desc);
+    if (mistake)
+        return neap_bad_argument(desc, mistake);
     name_copy(region->name, sizeof region->name, desc->name ? desc->name : kind->name);
     region->flags = desc->flags;
+    region->seed = desc->seed;
     region->on_refusal = desc->on_refusal;
     region->user = desc->user;
     if (NEAP_HAS_CHECKS && !neap_checker_create(region, kind, desc)) {
         *region = (neap_region_){0};
-        return NEAP_NO_MEMORY;
+        return neap_no_memory(desc, "there is no memory for its checks");
     }
     return NEAP_OK;
 }
@@ -90,23 +121,30 @@ static bool take_pages(neap_region_ *region, neap_layout block, size_t committed
     return commit_up_to(region, committed);
 }
 
-static bool take(neap_region_ *region, const neap_desc *desc, neap_layout block, size_t committed) {
+// `budget` is the most that the block may cost, and `committed` how much of it must be usable at once.
+static neap_result take(neap_region_ *region, const neap_desc *desc, neap_layout block, size_t budget,
+                        size_t committed) {
+    if (block.align == plan_misaligned().align)
+        return neap_bad_argument(desc, "a layout's align is not a power of two; its size comes first");
+    if (block.size == 0)
+        return neap_bad_argument(desc, budget == 0 ? "desc.size is 0" : "the capacity is 0");
+    if (!plan_is_valid(block))
+        return neap_bad_argument(desc, "the size or the capacity is too large for the address space");
     region->size = block.size;
-    if (desc->buffer)
-        return take_buffer(region, desc, block);
-    if (desc->parent.resize)
-        return take_from_parent(region, desc->parent, block);
-    return take_pages(region, block, committed);
+    if (block.size > budget || (desc->buffer && !take_buffer(region, desc, block)))
+        return neap_no_memory(desc, "desc.size is too small; the allocator's _bytes function gives enough");
+    if (desc->parent.resize && !take_from_parent(region, desc->parent, block))
+        return neap_no_memory(desc, "desc.parent refused the block");
+    if (neap_desc_is_on_pages(desc) && !take_pages(region, block, committed))
+        return neap_no_memory(desc, "the system refused the pages; give less, a buffer or a parent");
+    return NEAP_OK;
 }
 
-// `budget` is the most that the block may cost, and `committed` how much of it must be usable at once.
 static neap_result init(neap_region_ *region, const neap_kind *kind, const neap_desc *desc, neap_layout block,
                         size_t budget, size_t committed) {
     neap_result result = neap_region_init_empty(region, kind, desc);
-    if (result == NEAP_OK && !plan_is_valid(block))
-        result = NEAP_BAD_ARGUMENT;
-    if (result == NEAP_OK && (block.size > budget || !take(region, desc, block, committed)))
-        result = NEAP_NO_MEMORY;
+    if (result == NEAP_OK)
+        result = take(region, desc, block, budget, committed);
     if (result != NEAP_OK)
         neap_region_destroy(region);
     else if (IS_CHECKED(region))

@@ -19,6 +19,10 @@ typedef struct {
 /// `desc`, or all defaults for NULL.
 const neap_desc *neap_desc_or_default(const neap_desc *desc);
 
+/// Each ends an init: it tells `desc->why`, if there is one, and returns its result.
+neap_result neap_bad_argument(const neap_desc *desc, const char *why);
+neap_result neap_no_memory(const neap_desc *desc, const char *why);
+
 static inline bool neap_desc_is_on_pages(const neap_desc *desc) {
     return !desc->buffer && !desc->parent.resize;
 }

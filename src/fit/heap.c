@@ -84,7 +84,7 @@ neap_result neap_heap_init(neap_heap *heap, const neap_desc *desc) {
         return result;
     if (!lay_heap_out(heap, neap_desc_is_on_pages(desc))) {
         neap_heap_destroy(heap);
-        return NEAP_NO_MEMORY;
+        return neap_no_memory(desc, "desc.size is too small for a heap, or the system refused more pages");
     }
     size_t classes = min_size(heap->region.size / HEAP_BYTES_A_CLASS, NEAP_SLAB_CLASSES_);
     heap->slab_limit = classes > 0 ? slab_class_size(classes - 1) : 0;

@@ -42,6 +42,8 @@ static void empty_ranges(neap_ranges *ranges) {
 neap_result neap_ranges_init(neap_ranges *ranges, uint64_t size, uint32_t capacity, const neap_desc *desc) {
     *ranges = (neap_ranges){0};
     desc = neap_desc_or_default(desc);
+    if (capacity == 0 || capacity > NEAP_RANGES_MAX_CAPACITY)
+        return neap_bad_argument(desc, "the capacity is 0 or above NEAP_RANGES_MAX_CAPACITY");
     size_t handles_at;
     neap_layout plan = plan_ranges(capacity, &handles_at);
     neap_result result = neap_region_init_planned(&ranges->bookkeeping, &bookkeeping_kind, desc, plan);

@@ -5,6 +5,9 @@
 
 #define NO_INDEX UINT32_MAX
 
+// 2^32 over the golden ratio, which keeps the multiples of small numbers furthest apart.
+#define SEED_STEP 0x9E3779BAU
+
 // FNV-1a, then a final mix so that names that differ in their last letter end far apart too.
 static uint32_t hash_name(const char *name) {
     uint32_t hash = 2166136261U;
@@ -34,7 +37,7 @@ void neap_handles_init(neap_handles_ *handles, const neap_region_ *region, size_
         .ages = keeps_ages ? (void *)(entries + capacity) : NULL,
         .capacity = capacity,
         .inline_capacity = keeps_ages ? 0 : capacity,
-        .first_generation = hash_name(region->name) | 1,
+        .first_generation = (hash_name(region->name) + region->seed * SEED_STEP) | 1,
         .oldest = NO_INDEX,
         .newest = NO_INDEX,
     };

@@ -7,7 +7,7 @@
 /// Appends the bookkeeping for `capacity` handles to a container's plan, and returns its offset.
 size_t neap_handles_plan(neap_layout *plan, uint32_t capacity, unsigned flags);
 
-/// Takes the flags and the name from `region`, and the bookkeeping's memory from `offset` in it.
+/// Takes the flags, the name and the seed from `region`, and the bookkeeping's memory from `offset` in it.
 void neap_handles_init(neap_handles_ *handles, const neap_region_ *region, size_t offset, uint32_t capacity);
 
 void neap_handles_reset(neap_handles_ *handles);

@@ -56,7 +56,7 @@ neap_result neap_pool_init_with_extra_(neap_pool *pool, neap_layout item, uint32
     if (IS_CHECKED(&pool->region) && !neap_checked_pool_init(pool)) {
         neap_region_destroy(&pool->region);
         *pool = (neap_pool){0};
-        return NEAP_NO_MEMORY;
+        return neap_no_memory(desc, "there is no memory for its checks");
     }
     return NEAP_OK;
 }

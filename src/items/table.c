@@ -28,6 +28,8 @@ neap_result neap_table_init(neap_table *table, const neap_layout *columns, unsig
                             uint32_t capacity, const neap_desc *desc) {
     *table = (neap_table){0};
     desc = neap_desc_or_default(desc);
+    if (!columns || column_count == 0)
+        return neap_bad_argument(desc, "there are no columns");
     neap_table_shape shape = {columns, column_count, capacity, desc->flags, 0};
     shape.zone = zone_for_columns(shape, desc);
     neap_table_plan plan = neap_table_make_plan(shape, NULL);

@@ -57,9 +57,9 @@ neap_table_plan neap_table_make_plan(neap_table_shape shape, unsigned char *base
     const neap_layout *columns = shape.columns;
     unsigned column_count = shape.column_count;
     uint32_t capacity = shape.capacity;
-    neap_table_plan plan = {.block = plan_invalid(), .row = plan_empty()};
     if (!columns_are_valid(columns, column_count) || capacity == 0)
-        return plan;
+        return (neap_table_plan){.block = capacity == 0 ? plan_empty() : plan_misaligned()};
+    neap_table_plan plan = {.block = plan_invalid(), .row = plan_empty()};
     plan.group = rows_in_group(columns, column_count);
     if (capacity > UINT32_MAX - plan.group + 1) // the padded count would not fit its type
         return plan;

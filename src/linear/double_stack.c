@@ -135,7 +135,7 @@ neap_result neap_double_stack_init(neap_double_stack *stack, const neap_desc *de
     *stack = (neap_double_stack){0};
     uint64_t size = neap_desc_or_default(desc)->size;
     if (size >> LARGE_GRANULE_BITS > UINT32_MAX)
-        return NEAP_BAD_ARGUMENT;
+        return neap_bad_argument(desc, "desc.size is 128 GiB or more");
     neap_result result = neap_region_init_sized(&stack->region, &double_stack_kind, desc);
     if (result != NEAP_OK)
         return result;

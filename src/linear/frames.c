@@ -36,7 +36,7 @@ static neap_result init_region(neap_region_ *region, const frames_plan *plan, ne
     if (!neap_desc_is_on_pages(&desc) || !plan_is_valid(plan->whole))
         return neap_region_init_planned(region, &frames_kind, &desc, plan->whole);
     if (desc.size != 0 && desc.size < plan->whole.size)
-        return NEAP_NO_MEMORY;
+        return neap_no_memory(&desc, "desc.size is too small; neap_frames_bytes gives enough");
     desc.flags &= ~(unsigned)NEAP_HUGE_PAGES; // for the arenas; the bookkeeping would waste one
     return neap_region_init_planned(region, &frames_kind, &desc, plan->bookkeeping);
 }
@@ -53,6 +53,10 @@ neap_result neap_frames_init(neap_frames *frames, unsigned workers, unsigned in_
                              const neap_desc *desc) {
     desc = neap_desc_or_default(desc);
     *frames = (neap_frames){0};
+    if (workers == 0 || in_flight == 0 || arena_size == 0)
+        return neap_bad_argument(desc, !workers     ? "workers is 0"
+                                       : !in_flight ? "in_flight is 0"
+                                                    : "arena_size is 0");
     frames_plan plan = plan_frames(workers, in_flight, arena_size);
     neap_result result = init_region(&frames->region, &plan, *desc);
     if (result != NEAP_OK)

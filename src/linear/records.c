@@ -68,9 +68,9 @@ neap_result neap_records_init(neap_records *records, const neap_desc *desc) {
     *records = (neap_records){0};
     size_t size = max_size(desc->size, desc->max_size);
     if (size > NEAP_RECORDS_MAX_SIZE)
-        return NEAP_BAD_ARGUMENT;
-    if (size != 0 && size < 4 * RECORDS_NARROW) // too small to pack even no records into
-        return NEAP_NO_MEMORY;
+        return neap_bad_argument(desc, "desc.size is above NEAP_RECORDS_MAX_SIZE");
+    if (size != 0 && size < 4 * RECORDS_NARROW)
+        return neap_no_memory(desc, "desc.size is less than the 8 bytes of a packed header");
     neap_result result = neap_region_init_sized(&records->region, &records_kind, desc);
     if (result != NEAP_OK)
         return result;

@@ -1,4 +1,5 @@
 // The per-thread scratch.
+#include "../core/region.h"
 #include "../os/os.h"
 
 static bool is_set_up(const neap_scratch *scratch) {
@@ -12,9 +13,9 @@ static void destroy_thread_scratch(void) {
 neap_result neap_thread_scratch_init(const neap_desc *desc) {
     neap_scratch *scratch = neap_os_thread_scratch();
     if (scratch && is_set_up(scratch))
-        return NEAP_BAD_ARGUMENT;
+        return neap_bad_argument(desc, "this thread's scratch is set up already");
     if (!scratch || !neap_os_at_thread_exit(destroy_thread_scratch))
-        return NEAP_NO_MEMORY;
+        return neap_no_memory(desc, "the system has no thread-local storage for it");
     return neap_scratch_init(scratch, desc);
 }
 

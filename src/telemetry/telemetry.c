@@ -34,6 +34,8 @@ size_t neap_telemetry_bytes(uint32_t history, unsigned max_watched) {
 neap_result neap_telemetry_init(neap_telemetry *telemetry, uint32_t history, unsigned max_watched,
                                 const neap_desc *desc) {
     *telemetry = (neap_telemetry){0};
+    if (history == 0)
+        return neap_bad_argument(desc, "history is 0");
     telemetry_plan plan = plan_telemetry(history, max_watched);
     neap_result result = neap_region_init_planned(&telemetry->region, &telemetry_kind, desc, plan.whole);
     if (result != NEAP_OK)

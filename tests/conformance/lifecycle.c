@@ -3,6 +3,7 @@
 
 #include <neap/telemetry.h>
 #include <pthread.h>
+#include <string.h>
 
 static void assert_refuses_all(fixture *it) {
     grant block;
@@ -62,14 +63,33 @@ TEST(init_refuses_a_desc_that_it_cannot_honour) {
     fixture_prepare(&it, ON_PARENT);
     unsigned char byte;
     neap_desc descs[] = {it.desc, it.desc, it.desc, it.desc, it.desc};
+    const char *const fields[] = {"desc.buffer", "desc.flags", "desc.checks", "desc.flags", "desc.max_size"};
     descs[0].buffer = &byte;
     descs[1].flags = 1U << 30;
     descs[2].checks = 1U << 30;
     descs[3].flags = NEAP_LAZY_PAGES;
     descs[4].max_size = 2 * it.desc.size;
     for (size_t i = 0; i < COUNT_OF(descs); i++) {
+        const char *why = NULL;
+        descs[i].why = &why;
         assert_int_equal(subject.init(it.self, &descs[i]), NEAP_BAD_ARGUMENT);
+        require(why);
+        assert_non_null(strstr(why, fields[i]));
         assert_refuses_all(&it);
+    }
+    fixture_close(&it);
+}
+
+TEST(handles_of_an_earlier_init_miss_only_if_the_seed_differs) {
+    only_if(subject.get);
+    fixture it;
+    fixture_open(&it, ON_PAGES);
+    grant old = must_alloc(&it, 8, 8);
+    for (it.desc.seed = 0; it.desc.seed < 4; it.desc.seed++) {
+        subject.destroy(it.self);
+        assert_int_equal(subject.init(it.self, &it.desc), NEAP_OK);
+        must_alloc(&it, 8, 8);
+        assert_int_equal(subject.get(it.self, &old), it.desc.seed == 0);
     }
     fixture_close(&it);
 }
@@ -161,6 +181,7 @@ int test_lifecycle(void) {
         cmocka_unit_test(freeing_nothing_does_nothing),
         cmocka_unit_test(init_survives_a_parent_that_fails_at_any_call),
         cmocka_unit_test(init_refuses_a_desc_that_it_cannot_honour),
+        cmocka_unit_test(handles_of_an_earlier_init_miss_only_if_the_seed_differs),
         cmocka_unit_test(it_serves_as_a_parent),
         cmocka_unit_test(telemetry_can_watch_it),
         cmocka_unit_test(any_thread_may_use_it_and_a_shared_one_all_at_once),

@@ -40,7 +40,8 @@ DEFINE_PLAYER(arena, INIT(arena), neap_arena_alloc(&it.arena, size, work.align))
 DEFINE_PLAYER(atomic_arena, INIT(atomic_arena), neap_atomic_arena_alloc(&it.atomic_arena, size, work.align))
 DEFINE_PLAYER(double_stack, INIT(double_stack),
               neap_double_stack_alloc(&it.double_stack, NEAP_LOW, size, work.align))
-DEFINE_PLAYER(records, INIT(records), neap_records_add(&it.records, size, work.align > 16 ? 16 : work.align, NULL))
+DEFINE_PLAYER(records, INIT(records),
+              neap_records_add(&it.records, size, work.align > 16 ? 16 : work.align, NULL))
 DEFINE_PLAYER(heap, INIT(heap), neap_heap_alloc(&it.heap, size, work.align))
 DEFINE_PLAYER(ranges, neap_ranges_init(&it.ranges, work.budget, (uint32_t)work.count, NULL),
               neap_ranges_alloc(&it.ranges, size, work.align))
@@ -49,10 +50,14 @@ TEST(the_same_requests_are_all_granted_in_what_was_wanted_and_not_in_half_of_it)
     player *const players[] = {play_arena,   play_atomic_arena, play_double_stack,
                                play_records, play_heap,         play_ranges};
     const workload loads[] = {
-        {1 << 20, 300, 16 << 10, 16 << 10, 16}, {1 << 20, 4, 2 << 20, 2 << 20, 16},
-        {1 << 18, 40000, 1, 1, 16},             {1 << 18, 8000, 17, 17, 64},
-        {1 << 20, 4000, 961, 961, 8},           {1 << 14, 2000, 100, 100, 4},
-        {1 << 20, 300, 4096, 4096, 4096},       {1 << 20, 200, 1, 40000, 1},
+        {1 << 20, 300, 16 << 10, 16 << 10, 16},
+        {1 << 20, 4, 2 << 20, 2 << 20, 16},
+        {1 << 18, 40000, 1, 1, 16},
+        {1 << 18, 8000, 17, 17, 64},
+        {1 << 20, 4000, 961, 961, 8},
+        {1 << 14, 2000, 100, 100, 4},
+        {1 << 20, 300, 4096, 4096, 4096},
+        {1 << 20, 200, 1, 40000, 1},
     };
     for (size_t p = 0; p < COUNT_OF(players); p++) {
         for (size_t l = 0; l < COUNT_OF(loads); l++) {

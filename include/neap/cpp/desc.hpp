@@ -24,6 +24,9 @@ public:
     desc &on_refusal(neap_refusal_handler *handler) { return set(native_.on_refusal, handler); }
     desc &on_misuse(neap_misuse_handler *handler) { return set(native_.on_misuse, handler); }
     desc &user(void *for_handlers) { return set(native_.user, for_handlers); }
+    /// If the constructor fails, it sets `*cause` to a sentence that says why.
+    desc &why(const char **cause) { return set(native_.why, cause); }
+    desc &seed(uint32_t for_handles) { return set(native_.seed, for_handles); }
 
     operator const neap_desc &() const { return native_; }
 

@@ -15,6 +15,7 @@ typedef struct {
     void *user;
     struct neap_checker_ *checker; // NULL unless checks are on, or ASan or Valgrind is running
     unsigned flags;
+    uint32_t seed;
     char name[NEAP_NAME_SIZE];
 } neap_region_;
 
