@@ -10,7 +10,7 @@ NEAP_BEGIN_C_
 typedef struct {
     const char *name;
     uint64_t used;
-    uint64_t peak;                ///< since the allocator's init
+    uint64_t peak;                ///< since the allocator's init, or in a life that ended in this frame
     uint64_t failures, evictions; ///< in this frame
 } neap_sample;
 
@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
     const char *name;
     neap_unit unit;
-    neap_stats stats;  ///< at the end of the last frame
+    neap_stats stats;  ///< at the end of the last frame; peaks and counts cover all its inits
     uint64_t capacity; ///< the one to give it: 2x what it wanted in bytes, 1.5x in items
 } neap_advice;
 
@@ -69,7 +69,7 @@ NEAP_API_ void neap_telemetry_destroy(neap_telemetry *telemetry);
 NEAP_API_ void neap_telemetry_reset(neap_telemetry *telemetry);
 
 /// Samples an allocator from now on. Its struct must stay in place until the last frame has ended; it may be
-/// destroyed and set up again meanwhile. NEAP_NO_MEMORY past `max_watched`.
+/// destroyed and set up again meanwhile, and no count is lost. NEAP_NO_MEMORY past `max_watched`.
 NEAP_API_ neap_result neap_telemetry_watch(neap_telemetry *telemetry, neap_probe probe);
 
 /// Has neap_telemetry_end_frame pass each report on, say to an engine's profiler. NULL stops that.
@@ -86,7 +86,7 @@ NEAP_API_ const neap_frame_report *neap_telemetry_end_frame(neap_telemetry *tele
 /// The kept frames, oldest first; NULL past the last.
 NEAP_API_ const neap_frame_report *neap_telemetry_frame(const neap_telemetry *telemetry, uint32_t index);
 
-/// Mean, p99 and worst of the kept frames. Takes time in line with their number.
+/// Mean, p99 and worst of the kept frames. O(n) in their number.
 NEAP_API_ neap_summary neap_telemetry_summary(const neap_telemetry *telemetry);
 
 /// Advice on the `index`-th watched allocator; false past the last.

@@ -65,6 +65,7 @@ neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, 
     if (mistake)
         return neap_bad_argument(desc, mistake);
     name_copy(region->name, sizeof region->name, desc->name ? desc->name : kind->name);
+    neap_note_init(region->name);
     region->flags = desc->flags;
     region->seed = desc->seed;
     region->on_refusal = desc->on_refusal;

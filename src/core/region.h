@@ -2,6 +2,7 @@
 #ifndef NEAP_SRC_CORE_REGION_H
 #define NEAP_SRC_CORE_REGION_H
 
+#include "tally.h"
 #include <neap/detail/region.h>
 
 /// What malloc gives on the strictest platform. MSVC's C has no max_align_t.

@@ -94,6 +94,7 @@ neap_result neap_heap_init(neap_heap *heap, const neap_desc *desc) {
 }
 
 void neap_heap_destroy(neap_heap *heap) {
+    neap_note_destroy(neap_heap_probe(heap));
     if (IS_CHECKED(&heap->region))
         neap_checked_heap_destroy(heap);
     neap_region_destroy(&heap->slab_region);

@@ -63,6 +63,7 @@ neap_result neap_ranges_init(neap_ranges *ranges, uint64_t size, uint32_t capaci
 }
 
 void neap_ranges_destroy(neap_ranges *ranges) {
+    neap_note_destroy(neap_ranges_probe(ranges));
     if (IS_CHECKED(&ranges->region)) {
         guard_enter(&ranges->region, &ranges->lock);
         neap_check_note_leaks(ranges->region.checker, neap_handles_count_(&ranges->handles), NULL);

@@ -62,6 +62,7 @@ neap_result neap_pool_init_with_extra_(neap_pool *pool, neap_layout item, uint32
 }
 
 void neap_pool_destroy(neap_pool *pool) {
+    neap_note_destroy(neap_pool_probe(pool));
     if (IS_CHECKED(&pool->region))
         neap_checked_pool_inspect(pool, true);
     neap_region_destroy(&pool->region);

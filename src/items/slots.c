@@ -44,6 +44,7 @@ neap_result neap_slots_init(neap_slots *slots, neap_layout item, uint32_t capaci
 }
 
 void neap_slots_destroy(neap_slots *slots) {
+    neap_note_destroy(neap_slots_probe(slots));
     if (IS_CHECKED(&slots->region))
         neap_checked_slots_inspect(slots, true);
     neap_region_destroy(&slots->region);

@@ -52,6 +52,7 @@ neap_result neap_table_init(neap_table *table, const neap_layout *columns, unsig
 }
 
 void neap_table_destroy(neap_table *table) {
+    neap_note_destroy(neap_table_probe(table));
     if (IS_CHECKED(&table->region))
         neap_checked_table_inspect(table, true);
     neap_region_destroy(&table->region);

@@ -51,6 +51,7 @@ neap_result neap_arena_init(neap_arena *arena, const neap_desc *desc) {
 }
 
 void neap_arena_destroy(neap_arena *arena) {
+    neap_note_destroy(neap_arena_probe(arena));
     run_cleanups_above(arena, 0);
     if (IS_CHECKED(&arena->region))
         neap_checked_arena_inspect(arena);

@@ -66,6 +66,7 @@ neap_result neap_atomic_arena_init(neap_atomic_arena *arena, const neap_desc *de
 }
 
 void neap_atomic_arena_destroy(neap_atomic_arena *arena) {
+    neap_note_destroy(neap_atomic_arena_probe(arena));
     if (IS_CHECKED(&arena->region))
         neap_checked_atomic_arena_inspect(arena);
     neap_region_destroy(&arena->region);

@@ -154,6 +154,7 @@ neap_result neap_double_stack_init(neap_double_stack *stack, const neap_desc *de
 }
 
 void neap_double_stack_destroy(neap_double_stack *stack) {
+    neap_note_destroy(neap_double_stack_probe(stack));
     if (IS_CHECKED(&stack->region))
         neap_checked_double_stack_inspect(stack);
     neap_region_destroy(&stack->region);

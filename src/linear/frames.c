@@ -84,6 +84,7 @@ neap_result neap_frames_init(neap_frames *frames, unsigned workers, unsigned in_
 }
 
 void neap_frames_destroy(neap_frames *frames) {
+    neap_note_destroy(neap_frames_probe(frames));
     for (size_t i = 0; i < arena_count(frames); i++)
         neap_arena_destroy(&frames->cells[i].arena);
     neap_region_destroy(&frames->region);

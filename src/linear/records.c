@@ -84,6 +84,7 @@ neap_result neap_records_init(neap_records *records, const neap_desc *desc) {
 }
 
 void neap_records_destroy(neap_records *records) {
+    neap_note_destroy(neap_records_probe(records));
     if (IS_CHECKED(&records->region))
         neap_records_validate(records);
     neap_region_destroy(&records->region);

@@ -127,6 +127,7 @@ neap_result neap_ring_init_offsets(neap_ring *ring, uint64_t size, const neap_de
 }
 
 void neap_ring_destroy(neap_ring *ring) {
+    neap_note_destroy(neap_ring_probe(ring));
     if (IS_CHECKED(&ring->region))
         neap_checked_ring_destroy(ring);
     neap_region_destroy(&ring->region);

@@ -10,7 +10,9 @@ static const neap_kind telemetry_kind = {.name = "telemetry"};
 
 struct neap_watched_ {
     neap_probe probe;
-    neap_stats last;
+    neap_tally *tally;
+    neap_tally spare_tally; // once the table is full; it does not hear of a destroy
+    neap_stats sampled;     // the total at the end of the last frame
     char name[NEAP_NAME_SIZE];
 };
 
@@ -53,6 +55,9 @@ neap_result neap_telemetry_init(neap_telemetry *telemetry, uint32_t history, uns
 }
 
 void neap_telemetry_destroy(neap_telemetry *telemetry) {
+    for (unsigned i = 0; i < telemetry->watched_count; i++)
+        if (telemetry->watched[i].tally != &telemetry->watched[i].spare_tally)
+            neap_tally_close(telemetry->watched[i].tally);
     neap_region_destroy(&telemetry->region);
     *telemetry = (neap_telemetry){0};
 }
@@ -62,6 +67,22 @@ void neap_telemetry_reset(neap_telemetry *telemetry) {
     neap_telemetry_begin_frame(telemetry);
 }
 
+static neap_sample take_sample(struct neap_watched_ *watched) {
+    neap_tally *tally = watched->tally;
+    neap_stats before = watched->sampled;
+    neap_tally_read(tally, watched->probe);
+    neap_stats now = watched->sampled = tally->total;
+    neap_sample sample = {
+        .name = watched->name,
+        .used = now.used,
+        .peak = tally->peak,
+        .failures = now.failures - before.failures,
+        .evictions = now.evictions - before.evictions,
+    };
+    tally->peak = 0;
+    return sample;
+}
+
 neap_result neap_telemetry_watch(neap_telemetry *telemetry, neap_probe probe) {
     if (!probe.name || !probe.stats)
         return NEAP_BAD_ARGUMENT;
@@ -69,7 +90,9 @@ neap_result neap_telemetry_watch(neap_telemetry *telemetry, neap_probe probe) {
         return NEAP_NO_MEMORY;
     struct neap_watched_ *watched = &telemetry->watched[telemetry->watched_count++];
     watched->probe = probe;
-    watched->last = probe.stats(probe.self);
+    neap_tally *tally = neap_tally_open(probe);
+    watched->tally = tally ? tally : &watched->spare_tally;
+    (void)take_sample(watched);
     name_copy(watched->name, sizeof watched->name, probe.name);
     return NEAP_OK;
 }
@@ -85,23 +108,6 @@ void neap_telemetry_begin_frame(neap_telemetry *telemetry) {
     (void)neap_counted_heap_calls(&telemetry->start.heap_calls);
 }
 
-// A count that fell belongs to an allocator that was set up again.
-static uint64_t count_since(uint64_t before, uint64_t now) {
-    return now >= before ? now - before : now;
-}
-
-static neap_sample take_sample(struct neap_watched_ *watched) {
-    neap_stats before = watched->last;
-    neap_stats now = watched->last = watched->probe.stats(watched->probe.self);
-    return (neap_sample){
-        .name = watched->name,
-        .used = now.used,
-        .peak = now.peak,
-        .failures = count_since(before.failures, now.failures),
-        .evictions = count_since(before.evictions, now.evictions),
-    };
-}
-
 static void tell_recorder(const neap_telemetry *telemetry, const neap_sample *samples) {
     const neap_recorder_hook *recorder = neap_recorder();
     if (!recorder)
@@ -110,10 +116,10 @@ static void tell_recorder(const neap_telemetry *telemetry, const neap_sample *sa
         const struct neap_watched_ *watched = &telemetry->watched[i];
         neap_recorder_sample sample = {
             .unit = watched->probe.unit,
-            .used = watched->last.used,
-            .capacity = watched->last.capacity,
-            .peak = watched->last.peak,
-            .wanted = watched->last.wanted,
+            .used = watched->sampled.used,
+            .capacity = watched->sampled.capacity,
+            .peak = samples[i].peak,
+            .wanted = watched->sampled.wanted,
             .failures = samples[i].failures,
             .evictions = samples[i].evictions,
         };
@@ -213,8 +219,8 @@ bool neap_telemetry_advice(const neap_telemetry *telemetry, unsigned index, neap
     if (index >= telemetry->watched_count)
         return false;
     const struct neap_watched_ *watched = &telemetry->watched[index];
-    uint64_t wanted = watched->last.wanted;
+    uint64_t wanted = watched->sampled.wanted;
     uint64_t headroom = watched->probe.unit == NEAP_BYTES ? wanted : wanted - wanted / 2;
-    *advice = (neap_advice){watched->name, watched->probe.unit, watched->last, add_u64(wanted, headroom)};
+    *advice = (neap_advice){watched->name, watched->probe.unit, watched->sampled, add_u64(wanted, headroom)};
     return true;
 }

@@ -128,6 +128,41 @@ TEST(telemetry_can_watch_it) {
     fixture_close(&it);
 }
 
+static void refuse_one(fixture *it) {
+    for (grant block; try_alloc(it, 2 * (size_t)SUBJECT_BYTES, 1, &block);) {
+    }
+}
+
+TEST(telemetry_loses_no_refusal_wherever_in_a_frame_it_is_set_up_again) {
+    fixture it;
+    fixture_open(&it, ON_PAGES);
+    neap_telemetry telemetry;
+    assert_int_equal(neap_telemetry_init(&telemetry, 1, 1, NULL), NEAP_OK);
+    assert_int_equal(neap_telemetry_watch(&telemetry, subject.probe(it.self)), NEAP_OK);
+    // Refuse, destroy and init.
+    const char *const frames[] = {"rr", "dirr", "dirrr", "rdi", "rdirdir", "rd", "irrd", "", "i"};
+    uint64_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(frames); i++) {
+        uint64_t refusals = 0;
+        for (const char *step = frames[i]; *step; refusals += *step++ == 'r') {
+            if (*step == 'r')
+                refuse_one(&it);
+            else if (*step == 'd')
+                subject.destroy(it.self);
+            else
+                assert_int_equal(subject.init(it.self, &it.desc), NEAP_OK);
+        }
+        assert_int_equal(neap_telemetry_end_frame(&telemetry)->samples[0].failures, refusals);
+        total += refusals;
+    }
+    neap_advice advice;
+    require(neap_telemetry_advice(&telemetry, 0, &advice));
+    assert_int_equal(advice.stats.failures, total);
+    assert_true(advice.stats.wanted > advice.stats.capacity);
+    neap_telemetry_destroy(&telemetry);
+    fixture_close(&it);
+}
+
 enum { THREADS = 4, REQUESTS = 1000 };
 
 typedef struct {
@@ -184,6 +219,7 @@ int test_lifecycle(void) {
         cmocka_unit_test(handles_of_an_earlier_init_miss_only_if_the_seed_differs),
         cmocka_unit_test(it_serves_as_a_parent),
         cmocka_unit_test(telemetry_can_watch_it),
+        cmocka_unit_test(telemetry_loses_no_refusal_wherever_in_a_frame_it_is_set_up_again),
         cmocka_unit_test(any_thread_may_use_it_and_a_shared_one_all_at_once),
     };
     return cmocka_run_group_tests_name("lifecycle", tests, NULL, NULL);

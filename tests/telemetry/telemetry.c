@@ -5,6 +5,7 @@
 #include <neap/double_stack.h>
 #include <neap/pool.h>
 #include <neap/ring.h>
+#include <neap/slots.h>
 #include <neap/telemetry.h>
 #include <stdlib.h>
 #include <time.h>
@@ -52,6 +53,46 @@ TEST(a_watched_allocator_may_be_set_up_again) {
     assert_int_equal(end_frame(&telemetry)->samples[0].used, 70);
     neap_arena_destroy(&level);
     neap_telemetry_destroy(&telemetry);
+}
+
+TEST(slots_that_live_inside_one_frame_leave_all_their_figures) {
+    neap_slots slots = {0};
+    neap_telemetry telemetry;
+    neap_probe renamed = neap_slots_probe(&slots);
+    renamed.name = "sparks";
+    require_ok(neap_telemetry_init(&telemetry, 1, 1, NULL));
+    require_ok(neap_telemetry_watch(&telemetry, renamed));
+    for (uint32_t capacity = 5; capacity > 2; capacity--) {
+        require_ok(
+            neap_slots_init(&slots, NEAP_LAYOUT(int), capacity, &(neap_desc){.flags = NEAP_RECYCLE_OLDEST}));
+        for (uint32_t i = 0; i < capacity + 3; i++)
+            neap_slots_add(&slots, NULL);
+        neap_slots_destroy(&slots);
+        const neap_sample *sample = end_frame(&telemetry)->samples;
+        assert_true(sample->used == 0 && sample->peak == capacity && sample->evictions == 3);
+    }
+    neap_advice advice;
+    require(neap_telemetry_advice(&telemetry, 0, &advice));
+    assert_stats(advice.stats, .capacity = 3, .peak = 5, .allocs = 8 + 7 + 6, .evictions = 9, .wanted = 8);
+    neap_telemetry_destroy(&telemetry);
+}
+
+TEST(any_number_of_allocators_can_be_watched_and_their_places_come_back) {
+    static neap_arena arenas[200];
+    for (unsigned count = COUNT_OF(arenas); count > 0; count -= 100) {
+        neap_telemetry telemetry;
+        require_ok(neap_telemetry_init(&telemetry, 1, count, NULL));
+        for (unsigned i = 0; i < count; i++) {
+            require_ok(neap_telemetry_watch(&telemetry, neap_arena_probe(&arenas[i])));
+            assert_null(neap_arena_alloc(&arenas[i], 1, 1));
+            if (i < 128)
+                neap_arena_destroy(&arenas[i]);
+        }
+        const neap_sample *samples = end_frame(&telemetry)->samples;
+        for (unsigned i = 0; i < count; i++)
+            assert_int_equal(samples[i].failures, 1);
+        neap_telemetry_destroy(&telemetry);
+    }
 }
 
 TEST(watch_refuses_an_empty_probe_and_one_too_many) {
@@ -270,6 +311,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sample_has_the_levels_and_this_frames_counts),
         cmocka_unit_test(a_watched_allocator_may_be_set_up_again),
+        cmocka_unit_test(slots_that_live_inside_one_frame_leave_all_their_figures),
+        cmocka_unit_test(any_number_of_allocators_can_be_watched_and_their_places_come_back),
         cmocka_unit_test(watch_refuses_an_empty_probe_and_one_too_many),
         cmocka_unit_test(telemetry_that_is_not_set_up_reports_nothing),
         cmocka_unit_test(it_keeps_the_latest_frames_and_numbers_on_after_a_reset),
