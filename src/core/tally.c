@@ -6,7 +6,8 @@ enum { MOST_TALLIES = 128 };
 // Any thread may compare the addresses. The rest belongs to the thread that is using the allocator.
 typedef struct {
     neap_tally tally;
-    alignas(8) uint64_t name; // 0 while the entry is free
+    alignas(8) uint64_t watcher; // 0 while the entry is free
+    alignas(8) uint64_t name;
     alignas(8) uint64_t self;
     neap_stats (*stats)(const void *self); // tells a scratch from its first arena, which has its address
 } tally_entry;
@@ -14,12 +15,13 @@ typedef struct {
 static tally_entry tallies[MOST_TALLIES];
 static alignas(8) uint64_t tallies_ever_used;
 
-neap_tally *neap_tally_open(neap_probe probe) {
+neap_tally *neap_tally_open(const void *watcher, neap_probe probe) {
     for (tally_entry *entry = tallies; entry < tallies + MOST_TALLIES; entry++) {
-        if (!compare_swap_u64(&entry->name, &(uint64_t){0}, (uintptr_t)probe.name))
+        if (!compare_swap_u64(&entry->watcher, &(uint64_t){0}, (uintptr_t)watcher))
             continue;
         entry->tally = (neap_tally){0};
         entry->stats = probe.stats;
+        store_release_u64(&entry->name, (uintptr_t)probe.name);
         store_release_u64(&entry->self, (uintptr_t)probe.self);
         raise_to_u64(&tallies_ever_used, (uint64_t)(entry - tallies) + 1);
         return &entry->tally;
@@ -27,9 +29,14 @@ neap_tally *neap_tally_open(neap_probe probe) {
     return NULL;
 }
 
-void neap_tally_close(neap_tally *tally) {
-    store_relaxed_u64(&((tally_entry *)tally)->self, 0);
-    store_release_u64(&((tally_entry *)tally)->name, 0);
+void neap_tally_close_all(const void *watcher) {
+    for (uint64_t i = load_relaxed_u64(&tallies_ever_used); i-- > 0;) {
+        if (load_relaxed_u64(&tallies[i].watcher) == (uintptr_t)watcher) {
+            store_relaxed_u64(&tallies[i].name, 0);
+            store_relaxed_u64(&tallies[i].self, 0);
+            store_release_u64(&tallies[i].watcher, 0);
+        }
+    }
 }
 
 // A count that fell belongs to an allocator of the user's own that was set up again.

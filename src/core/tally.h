@@ -14,8 +14,8 @@ typedef struct {
 } neap_tally;
 
 /// A zeroed tally that follows the probe's allocator; NULL if the table is full.
-neap_tally *neap_tally_open(neap_probe probe);
-void neap_tally_close(neap_tally *tally);
+neap_tally *neap_tally_open(const void *watcher, neap_probe probe);
+void neap_tally_close_all(const void *watcher);
 
 void neap_tally_read(neap_tally *tally, neap_probe probe);
 

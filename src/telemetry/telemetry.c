@@ -35,6 +35,7 @@ size_t neap_telemetry_bytes(uint32_t history, unsigned max_watched) {
 
 neap_result neap_telemetry_init(neap_telemetry *telemetry, uint32_t history, unsigned max_watched,
                                 const neap_desc *desc) {
+    neap_tally_close_all(telemetry); // of one at this address that was never destroyed
     *telemetry = (neap_telemetry){0};
     if (history == 0)
         return neap_bad_argument(desc, "history is 0");
@@ -55,9 +56,7 @@ neap_result neap_telemetry_init(neap_telemetry *telemetry, uint32_t history, uns
 }
 
 void neap_telemetry_destroy(neap_telemetry *telemetry) {
-    for (unsigned i = 0; i < telemetry->watched_count; i++)
-        if (telemetry->watched[i].tally != &telemetry->watched[i].spare_tally)
-            neap_tally_close(telemetry->watched[i].tally);
+    neap_tally_close_all(telemetry);
     neap_region_destroy(&telemetry->region);
     *telemetry = (neap_telemetry){0};
 }
@@ -90,7 +89,7 @@ neap_result neap_telemetry_watch(neap_telemetry *telemetry, neap_probe probe) {
         return NEAP_NO_MEMORY;
     struct neap_watched_ *watched = &telemetry->watched[telemetry->watched_count++];
     watched->probe = probe;
-    neap_tally *tally = neap_tally_open(probe);
+    neap_tally *tally = neap_tally_open(telemetry, probe);
     watched->tally = tally ? tally : &watched->spare_tally;
     (void)take_sample(watched);
     name_copy(watched->name, sizeof watched->name, probe.name);

@@ -81,7 +81,7 @@ TEST(init_refuses_a_desc_that_it_cannot_honour) {
 }
 
 TEST(handles_of_an_earlier_init_miss_only_if_the_seed_differs) {
-    only_if(subject.get);
+    only_if(subject.get && !has(ALIGNS_AS_ITS_BUFFER)); // records have indices
     fixture it;
     fixture_open(&it, ON_PAGES);
     grant old = must_alloc(&it, 8, 8);
@@ -134,6 +134,7 @@ static void refuse_one(fixture *it) {
 }
 
 TEST(telemetry_loses_no_refusal_wherever_in_a_frame_it_is_set_up_again) {
+    only_if(!has(COUNTS_CHUNKS)); // that subject's probe is not neap's own
     fixture it;
     fixture_open(&it, ON_PAGES);
     neap_telemetry telemetry;

@@ -66,7 +66,7 @@ TEST(slots_that_live_inside_one_frame_leave_all_their_figures) {
         require_ok(
             neap_slots_init(&slots, NEAP_LAYOUT(int), capacity, &(neap_desc){.flags = NEAP_RECYCLE_OLDEST}));
         for (uint32_t i = 0; i < capacity + 3; i++)
-            neap_slots_add(&slots, NULL);
+            neap_slots_add(&slots);
         neap_slots_destroy(&slots);
         const neap_sample *sample = end_frame(&telemetry)->samples;
         assert_true(sample->used == 0 && sample->peak == capacity && sample->evictions == 3);

@@ -16,10 +16,10 @@ int main(void) {
 
     // Handles may be saved, so a name and a seed give the same ones in every release.
     EXPECT(neap_slots_init(&slots, NEAP_LAYOUT(int), 1, &desc) == NEAP_OK);
-    EXPECT(neap_slots_add(&slots, NULL).generation == 3032559601U);
+    EXPECT(neap_slots_add(&slots).generation == 3032559601U);
     neap_slots_destroy(&slots);
     desc.seed = 0;
     EXPECT(neap_slots_init(&slots, NEAP_LAYOUT(int), 1, &desc) == NEAP_OK);
-    EXPECT(neap_slots_add(&slots, NULL).generation == 1631378395U);
+    EXPECT(neap_slots_add(&slots).generation == 1631378395U);
     neap_slots_destroy(&slots);
 }
