@@ -1,5 +1,7 @@
 # make demo       the combat scene and a real game's allocations, with and without neap; TRACE=FILE replays yours
 # make test       every test and example; PRESET picks another build from CMakePresets.json
+#                 ONLY=fit/heap_cases narrows it to the names that start so, and CASE=resize to such cases in them
+# make quick      the library's own tests, in well under a minute
 # make install    the library and the command, into PREFIX (/usr/local)
 # make bench      neap beside its peers; SUITES="arena pool" and COMPILERS=gcc narrow it down
 # make platforms  the library's tests on Windows, Arm and WebAssembly; PLATFORMS=wasm narrows it down
@@ -11,8 +13,12 @@ COMPILERS ?= gcc clang
 SUITES ?=
 
 build = cmake --preset $(1) --log-level=WARNING && cmake --build build/$(1)
+run_tests = ctest --test-dir build/$(PRESET) --parallel $$(getconf _NPROCESSORS_ONLN) --output-on-failure \
+	--no-tests=error
+# Builds one program if ONLY is its whole name, and otherwise everything.
+only_target = $$(ninja -C build/$(PRESET) -t targets all | sed -n 's/^\(test-$(subst /,-,$(ONLY))\): .*/--target \1/p')
 
-.PHONY: demo test install bench platforms lint clean
+.PHONY: demo test quick install bench platforms lint clean
 
 demo:
 	@scripts/need-packages src tools traces demo
@@ -22,8 +28,14 @@ demo:
 test:
 	@scripts/need-packages src tools traces demo examples tests
 	@tools/fetch-chart
-	$(call build,$(PRESET))
-	ctest --test-dir build/$(PRESET) --parallel $$(getconf _NPROCESSORS_ONLN) --output-on-failure
+	cmake --preset $(PRESET) --log-level=WARNING
+	cmake --build build/$(PRESET) $(if $(ONLY),$(only_target))
+	NEAP_TEST_CASE='$(CASE)' $(run_tests) $(if $(ONLY),--tests-regex '^$(ONLY)') $(if $(CASE),--verbose)
+
+quick:
+	@scripts/need-packages src tools traces demo examples tests
+	$(call build,$(PRESET)) --target quick-tests
+	$(run_tests) --label-regex quick
 
 install:
 	@scripts/need-packages src tools

@@ -47,8 +47,7 @@ static void log_and_pass_on(int number, siginfo_t *info, void *context) {
 }
 
 static child_outcome run(void (*work)(const void *)) {
-    if (NEAP_SANITIZED)
-        skip(); // they handle faults themselves
+    only_if(!NEAP_SANITIZED); // they handle faults themselves
     return run_in_child(work, NULL);
 }
 
@@ -155,8 +154,7 @@ static long resident_pages(void) {
 }
 
 TEST(resident_memory_stays_that_of_one_arena) {
-    if (NEAP_SANITIZED)
-        skip(); // their shadow memory is resident too
+    only_if(!NEAP_SANITIZED); // their shadow memory is resident too
     enum { SIZE = 4 << 20 };
     long before = resident_pages();
     assert_int_equal(neap_arena_init(&arena, &(neap_desc){.size = SIZE, .checks = NEAP_CHECK_STALE}),

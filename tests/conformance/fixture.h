@@ -27,12 +27,6 @@ static inline bool has(unsigned trait) {
     return (subject.traits & trait) != 0;
 }
 
-/// Skips the calling test unless it applies to this subject.
-static inline void only_if(bool applies) {
-    if (!applies)
-        skip();
-}
-
 /// Gives a zeroed allocator and a desc named "subject", to adjust before subject.init.
 void fixture_prepare(fixture *it, source where);
 
@@ -54,7 +48,7 @@ uint64_t place_of(grant block);
 void stamp(grant block, unsigned seed);
 void assert_stamped(const fixture *it, grant block, unsigned seed);
 
-/// Each runs one file's tests, and returns how many failed.
+/// Each runs one file's tests, as run_cases does.
 int test_grants(void);
 int test_costs(void);
 int test_lifecycle(void);

@@ -189,8 +189,7 @@ static void assert_damage_is_seen(unsigned char *word) {
 }
 
 TEST(validate_sees_a_damaged_header_or_link) {
-    if (NEAP_SANITIZED) // they are out of reach then
-        skip();
+    only_if(!NEAP_SANITIZED); // they are out of reach then
     open_heap(MIB);
     unsigned char *freed = take(2000), *live = take(2000), *small = take(16);
     take(16);

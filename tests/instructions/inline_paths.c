@@ -69,7 +69,7 @@ static void do_nothing(void *context) {
 static uint64_t cost_of(observed_work *work) {
 #ifndef __x86_64__
     print_message("The budgets are for x86-64.\n");
-    skip();
+    only_if(false);
 #endif
     return count_instructions(work, &all) - count_instructions(do_nothing, NULL);
 }

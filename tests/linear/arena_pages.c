@@ -133,7 +133,8 @@ TEST(huge_pages_are_aligned_and_trimmed_whole) {
 }
 
 TEST(huge_pages_are_asked_of_the_kernel_again_after_a_trim) {
-    if (NEAP_EMULATED || access("/sys/kernel/mm/transparent_hugepage", F_OK) != 0) {
+    only_if(!NEAP_EMULATED);
+    if (access("/sys/kernel/mm/transparent_hugepage", F_OK) != 0) {
         print_message("This kernel has no transparent huge pages.\n");
         skip();
     }

@@ -78,7 +78,7 @@ TEST(printf_grows_the_arena) {
 
 TEST(an_encoding_error_gives_null_and_takes_nothing) {
 #ifdef _WIN32
-    skip(); // MinGW's printf reports none
+    only_if(false); // MinGW's printf reports none
 #endif
     const wchar_t lone_surrogate[] = {0xD800, 0};
     neap_arena arena;

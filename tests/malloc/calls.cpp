@@ -66,7 +66,7 @@ TEST(a_preloaded_allocator_still_serves_the_calls) {
     const char *preloaded = getenv("LD_PRELOAD");
     if (!preloaded || !strstr(preloaded, "mimalloc")) {
         print_message("count/under_mimalloc runs this one.\n");
-        skip();
+        only_if(false);
     }
     require(is_in_mimalloc);
     void *from_malloc = malloc(10);
@@ -88,7 +88,7 @@ TEST(a_nothrow_new_that_fails_gives_null_and_the_count_goes_on) {
 TEST(bad_alloc_reaches_the_caller_and_the_count_goes_on) {
     if (is_in_mimalloc) {
         print_message("mimalloc's operator new aborts when it is built as C.\n");
-        skip();
+        only_if(false);
     }
     bool caught = false;
     try {

@@ -5,8 +5,7 @@
 
 TEST(an_arena_commits_whole_pages_of_the_size_that_the_emulator_was_given) {
     const char *given = getenv("QEMU_PAGESIZE");
-    if (!given)
-        skip();
+    only_if(given);
     require(given);
     neap_arena arena;
     require_ok(neap_arena_init(&arena, &(neap_desc){.size = 1}));

@@ -78,8 +78,7 @@ TEST(a_tree_that_was_moved_to_an_awkward_path_finds_its_library) {
 }
 
 TEST(an_installed_tree_finds_its_library_after_it_was_moved) {
-    if (!HAS_INSTALL_RULES)
-        skip();
+    only_if(HAS_INSTALL_RULES);
     const recording *run = run_line("DESTDIR=$PWD/staged " INSTALL_COMMAND " && mv staged moved && "
                                     "neap=$(find moved -type f -name neap) && "
                                     "$neap record -o t.neap \"$P/hazards\" five_frames && "

@@ -34,10 +34,7 @@ static void write_page(void) {
 }
 
 static void check_in_chromium(const char *function) {
-    if (NEAP_SANITIZED) {
-        print_message("The page is the same in every build; one without a sanitizer opens it.\n");
-        skip();
-    }
+    only_if(!NEAP_SANITIZED); // the page is the same in every build
     g_autofree char *chromium = g_find_program_in_path("chromium");
     if (!chromium) {
         print_message("There is no chromium on the PATH.\n");

@@ -32,7 +32,7 @@ bool is_mapped(void *page) {
 #elif defined(__wasm__)
 
 size_t page_size(void) {
-    skip();
+    only_if(false);
 }
 
 static bool is_resident(void *page) {
@@ -41,7 +41,7 @@ static bool is_resident(void *page) {
 
 bool is_mapped(void *page) {
     (void)page;
-    skip();
+    only_if(false);
 }
 
 #else

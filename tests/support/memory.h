@@ -1,4 +1,4 @@
-// What the tests ask of the platform about memory. Where it cannot tell, the calling test is skipped.
+// What the tests ask of the platform about memory. Where it cannot tell, the calling case does not apply.
 #ifndef NEAP_TESTS_MEMORY_H
 #define NEAP_TESTS_MEMORY_H
 

@@ -9,11 +9,6 @@
 
 enum { MARKER = SIGUSR1 };
 
-static void skip_if_sanitized(void) {
-    if (NEAP_SANITIZED)
-        skip();
-}
-
 static void do_nothing(void *context) {
     (void)context;
 }
@@ -53,7 +48,7 @@ static uint64_t count_traps(enum __ptrace_request request, observed_work *work, 
 }
 
 static uint64_t count_extra_traps(enum __ptrace_request request, observed_work *work, void *context) {
-    skip_if_sanitized();
+    only_if(!NEAP_SANITIZED);
     return count_traps(request, work, context) - count_traps(request, do_nothing, NULL);
 }
 
@@ -72,7 +67,7 @@ static uint64_t faults_so_far(void) {
 }
 
 uint64_t count_page_faults(observed_work *work, void *context) {
-    skip_if_sanitized();
+    only_if(!NEAP_SANITIZED);
     uint64_t before = faults_so_far();
     work(context);
     return faults_so_far() - before;

@@ -1,5 +1,5 @@
 // Counts what a piece of code costs, exactly. Under a sanitizer, whose own work would be counted too, each of
-// these skips the calling test.
+// these ends the calling case.
 #ifndef NEAP_TESTS_OBSERVE_H
 #define NEAP_TESTS_OBSERVE_H
 

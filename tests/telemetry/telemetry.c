@@ -172,8 +172,7 @@ TEST(frame_time_runs_from_begin_to_end) {
 }
 
 TEST(page_faults_go_to_the_frame_that_took_them) {
-    if (NEAP_EMULATED) // Wine counts none
-        skip();
+    only_if(!NEAP_EMULATED); // Wine counts none
     enum { PAGES = 50 };
     neap_telemetry telemetry;
     require_ok(neap_telemetry_init(&telemetry, 2, 0, NULL));

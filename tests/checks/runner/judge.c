@@ -75,5 +75,5 @@ int main(void) {
     for (const planted_bug *bug = planted_bugs; bug->name && count < COUNT_OF(tests); bug++)
         tests[count++] =
             (struct CMUnitTest){.name = bug->name, .test_func = judge_bug, .initial_state = (void *)bug};
-    return _cmocka_run_group_tests("gallery", tests, count, NULL, NULL);
+    return run_cases("gallery", tests, count, NULL, NULL);
 }

@@ -278,7 +278,7 @@ TEST(random_edits_match_a_model_and_always_pack_into_the_buffers_size) {
                  {512, 40, 0, NEAP_CHECK_FREES, 5000}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         model it = {.capacity = cases[i].capacity, .most_size = cases[i].most_size, .seed = i};
-        it.gap = cases[i].checks & NEAP_CHECK_OVERRUNS ? 16 : 0;
+        it.gap = NEAP_WITH_CHECKS && cases[i].checks & NEAP_CHECK_OVERRUNS ? 16 : 0;
         require_ok(neap_records_init(
             &it.records,
             &(neap_desc){.size = it.capacity, .flags = cases[i].flags, .checks = cases[i].checks}));

@@ -26,11 +26,11 @@ static inline void bare_expect_equal(uint64_t a, uint64_t b, const char *file, i
 
 #define cmocka_unit_test(function)                                                                           \
     { #function, function }
-#define cmocka_run_group_tests(tests, setup, teardown) bare_run(tests, sizeof(tests) / sizeof *(tests))
-#define cmocka_run_group_tests_name(name, ...) cmocka_run_group_tests(__VA_ARGS__)
+#define _cmocka_run_group_tests(group, tests, count, setup, teardown)                                        \
+    ((void)(group), (void)(setup), (void)(teardown), bare_run(tests, count))
 
 #define print_message printf
-#define skip() bare_end_test(BARE_SKIPPED)
+#define _skip(file, line) bare_end_test(BARE_SKIPPED)
 #define fail() bare_end_test(BARE_FAILED)
 #define fail_msg(...) (printf(__VA_ARGS__), fail())
 

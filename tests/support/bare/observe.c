@@ -4,7 +4,7 @@
 
 static uint64_t cannot_count(observed_work *work, void *context) {
     (void)work, (void)context;
-    skip();
+    only_if(false);
 }
 
 uint64_t count_system_calls(observed_work *work, void *context) {

@@ -6,7 +6,7 @@
 
 static inline int needs_threads(int unused, ...) {
     (void)unused;
-    skip();
+    only_if(false);
 }
 
 #define pthread_t int

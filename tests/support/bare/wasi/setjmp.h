@@ -3,7 +3,7 @@
 #define NEAP_TESTS_WASI_SETJMP_H
 
 typedef int jmp_buf[1];
-#define setjmp(buffer) ((void)(buffer), skip(), 0)
+#define setjmp(buffer) ((void)(buffer), only_if(false), 0)
 #define longjmp(buffer, value) ((void)(buffer), fail())
 
 #endif
