@@ -1,6 +1,6 @@
 # make demo       the combat scene and a real game's allocations, with and without neap; TRACE=FILE replays yours
 # make test       every test and example; PRESET picks another build from CMakePresets.json
-#                 ONLY=fit/heap_cases narrows it to the names that start so, and CASE=resize to such cases in them
+#                 ONLY=fit/heap_cases runs one program, ONLY=fit/ a folder, and CASE=resize the cases so named
 # make quick      the library's own tests, in well under a minute
 # make install    the library and the command, into PREFIX (/usr/local)
 # make bench      neap beside its peers; SUITES="arena pool" and COMPILERS=gcc narrow it down
@@ -15,8 +15,8 @@ SUITES ?=
 build = cmake --preset $(1) --log-level=WARNING && cmake --build build/$(1)
 run_tests = ctest --test-dir build/$(PRESET) --parallel $$(getconf _NPROCESSORS_ONLN) --output-on-failure \
 	--no-tests=error
-# Builds one program if ONLY is its whole name, and otherwise everything.
-only_target = $$(ninja -C build/$(PRESET) -t targets all | sed -n 's/^\(test-$(subst /,-,$(ONLY))\): .*/--target \1/p')
+# The program whose whole name ONLY is, if there is one. Any other ONLY builds everything.
+program = test-$(subst /,-,$(ONLY))
 
 .PHONY: demo test quick install bench platforms lint clean
 
@@ -29,8 +29,10 @@ test:
 	@scripts/need-packages src tools traces demo examples tests
 	@tools/fetch-chart
 	cmake --preset $(PRESET) --log-level=WARNING
-	cmake --build build/$(PRESET) $(if $(ONLY),$(only_target))
-	NEAP_TEST_CASE='$(CASE)' $(run_tests) $(if $(ONLY),--tests-regex '^$(ONLY)') $(if $(CASE),--verbose)
+	@if ninja -C build/$(PRESET) -t query $(program) >/dev/null 2>&1; then target=$(program) end='$$'; \
+	else target=all end=; fi; \
+	cmake --build build/$(PRESET) --target $$target && \
+	NEAP_TEST_CASE='$(CASE)' $(run_tests) --tests-regex "^$(ONLY)$$end" $(if $(CASE),--verbose)
 
 quick:
 	@scripts/need-packages src tools traces demo examples tests
