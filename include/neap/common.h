@@ -2,8 +2,8 @@
 //
 // Every allocator is a struct that the caller places, and that is never copied or moved after init. Its
 // fields are private, as is every name that ends in an underscore. One that is zeroed, destroyed, or whose
-// init failed refuses every request and may be destroyed again. Each has a `validate`, which takes time in
-// line with its blocks and returns false if its bookkeeping has been damaged.
+// init failed refuses every request and may be destroyed again. Each has a `validate`, which is O(n) in its
+// blocks and returns false if its bookkeeping has been damaged.
 #ifndef NEAP_COMMON_H
 #define NEAP_COMMON_H
 

@@ -38,8 +38,9 @@ NEAP_API_ void neap_heap_destroy(neap_heap *heap);
 /// Frees every block, and keeps the memory and the peak. Clears 32 bytes for each 16 KiB that were in use.
 NEAP_API_ void neap_heap_reset(neap_heap *heap);
 
-/// Returns `size` uninitialised bytes at a multiple of `align`, and of 16, or NULL if they do not fit. They
-/// always fit if a hole is 9/8 of `size + align`, or if the last call freed such a block. Constant time.
+/// Returns `size` uninitialised bytes at a multiple of `align`, and of 16, or NULL if they do not fit. It
+/// always succeeds if some hole is at least 12.5% larger than `size + align`, or if the last call freed such
+/// a block. Constant time.
 static inline void *neap_heap_alloc(neap_heap *heap, size_t size, size_t align);
 
 /// Frees a live block. NULL, or an address outside the heap, does nothing. Constant time.
@@ -59,8 +60,8 @@ NEAP_API_ size_t neap_heap_usable_size(const neap_heap *heap, const void *block)
 /// request would. Constant time.
 NEAP_API_ size_t neap_heap_largest_request(neap_heap *heap);
 
-/// The share of the bytes not in use that the largest request would leave over: 0 when they are one hole,
-/// near 1 when they are scattered. Gives the empty slabs back first. Constant time.
+/// 1 - largest request / free bytes: 0 when the free space is one hole, and near 1 when it is scattered.
+/// Gives the empty slabs back first. Constant time.
 NEAP_API_ double neap_heap_fragmentation(neap_heap *heap);
 
 typedef enum {

@@ -39,13 +39,13 @@ NEAP_API_ neap_result neap_ranges_init(neap_ranges *ranges, uint64_t size, uint3
                                        const neap_desc *desc);
 NEAP_API_ void neap_ranges_destroy(neap_ranges *ranges);
 
-/// Frees every range, and keeps the size, the capacity and the peak. Takes time in line with the most ranges
-/// that have been live.
+/// Frees every range, and keeps the size, the capacity and the peak. O(n) in the most ranges that have been
+/// live.
 NEAP_API_ void neap_ranges_reset(neap_ranges *ranges);
 
 /// Takes `size` units at a multiple of `align`, which may be any number but 0. A size of 0 takes one unit.
-/// Below the capacity, they always fit if a hole is 9/8 of `size + align`, or if the last call freed such a
-/// range. Constant time.
+/// Below the capacity, it always succeeds if some hole is at least 12.5% larger than `size + align`, or if
+/// the last call freed such a range. Constant time.
 NEAP_API_ neap_range neap_ranges_alloc(neap_ranges *ranges, uint64_t size, uint64_t align);
 
 /// False, with nothing changed, if the handle is null or stale. Constant time.
@@ -74,8 +74,8 @@ NEAP_API_ neap_result neap_ranges_reserve(neap_ranges *ranges, uint32_t capacity
 /// capacity, it is at least 7/8 of the largest hole. Constant time.
 NEAP_API_ uint64_t neap_ranges_largest_request(const neap_ranges *ranges);
 
-/// The share of the free units that the largest request would leave over: 0 when they are one hole, near 1
-/// when they are scattered. Constant time.
+/// 1 - largest request / free units: 0 when the free space is one hole, and near 1 when it is scattered.
+/// Constant time.
 NEAP_API_ double neap_ranges_fragmentation(const neap_ranges *ranges);
 
 typedef struct {

@@ -67,7 +67,7 @@ NEAP_API_ bool neap_records_remove(neap_records *records, uint32_t index);
 
 /// Gives a record a new size and alignment, keeps its index and first bytes, and returns it. Later records
 /// that are in the way move up, so get them again. Returns NULL and changes nothing if there is no such
-/// record or no room above it. Takes time in line with what moves.
+/// record or no room above it. O(n) in the bytes that move.
 NEAP_API_ void *neap_records_resize(neap_records *records, uint32_t index, size_t new_size, size_t align);
 
 /// Slides the live records down over the gaps. Each keeps its index and its alignment. Linear time.
@@ -89,7 +89,7 @@ NEAP_API_ size_t neap_records_packed_size(const neap_records *records);
 NEAP_API_ neap_result neap_records_pack(const neap_records *records, void *out, size_t out_size,
                                         size_t *written);
 
-/// Checks exactly `size` packed bytes at any address, in time in line with their count, and copies nothing.
+/// Checks exactly `size` packed bytes at any address, and copies nothing. O(n) in the records.
 /// They must not change while the view is in use. NEAP_BAD_DATA leaves a view of no records.
 NEAP_API_ neap_result neap_records_open(neap_records_view *view, const void *bytes, size_t size);
 

@@ -24,7 +24,7 @@ NEAP_API_ neap_result neap_slots_init(neap_slots *slots, neap_layout item, uint3
                                       const neap_desc *desc);
 NEAP_API_ void neap_slots_destroy(neap_slots *slots);
 
-/// Removes every item; their handles stay stale. Takes time in line with the peak.
+/// Removes every item; their handles stay stale. O(n) in the peak.
 NEAP_API_ void neap_slots_reset(neap_slots *slots);
 
 /// Adds an uninitialised item. When full, it returns the null handle, or with NEAP_RECYCLE_OLDEST removes the
@@ -54,7 +54,7 @@ NEAP_API_ neap_handle neap_slots_oldest(const neap_slots *slots);
 
 /// A snapshot, for rollback: items, handles, ages, and the handles that later adds will give. `to` keeps its
 /// name and its counts, and has the higher of the two peaks. NEAP_BAD_ARGUMENT unless both have the same item
-/// layout, capacity and NEAP_RECYCLE_OLDEST. Takes time in line with the peak of `from`.
+/// layout, capacity and NEAP_RECYCLE_OLDEST. O(n) in the peak of `from`.
 NEAP_API_ neap_result neap_slots_copy(neap_slots *to, const neap_slots *from);
 
 NEAP_API_ neap_stats neap_slots_stats(const neap_slots *slots);

@@ -49,7 +49,7 @@ NEAP_API_ neap_result neap_table_init(neap_table *table, const neap_layout *colu
                                       uint32_t capacity, const neap_desc *desc);
 NEAP_API_ void neap_table_destroy(neap_table *table);
 
-/// Removes every row; their handles stay stale. Takes time in line with the peak.
+/// Removes every row; their handles stay stale. O(n) in the peak.
 NEAP_API_ void neap_table_reset(neap_table *table);
 
 /// Adds a row of zeros after the last. When full, it returns the null handle, or with NEAP_RECYCLE_OLDEST
@@ -97,12 +97,12 @@ NEAP_API_ neap_rows neap_table_split(const neap_table *table, unsigned worker, u
 /// Exchanges two rows; false if either does not exist. Here and below, handles follow their rows.
 NEAP_API_ bool neap_table_swap(neap_table *table, uint32_t a, uint32_t b);
 
-/// A stable sort, in place. Its time is in line with n log n, and with n for rows already in order. No row
+/// A stable sort, in place. O(n log n), and O(n) for rows that are already in order. No row
 /// moves until the last call of `compare`, which must not change the table or call neap_table_handle_of.
 NEAP_API_ void neap_table_sort(neap_table *table, neap_row_compare *compare, void *user);
 
 /// Row i becomes what row `order[i]` was. NEAP_BAD_ARGUMENT, with nothing moved, unless the `count` numbers
-/// name every row once. `order` must not lie in the table. Takes time in line with the count.
+/// name every row once. `order` must not lie in the table. O(n) in the count.
 NEAP_API_ neap_result neap_table_reorder(neap_table *table, const uint32_t *order, size_t count);
 
 /// What a full add would recycle; the null handle if empty, or without NEAP_RECYCLE_OLDEST. If that row's
@@ -111,7 +111,7 @@ NEAP_API_ neap_handle neap_table_oldest(const neap_table *table);
 
 /// A snapshot, for rollback: rows, their order, handles, ages, and the handles that later adds will give.
 /// `to` keeps its name and its counts, and has the higher of the two peaks. NEAP_BAD_ARGUMENT unless both
-/// have the same column sizes, capacity and NEAP_RECYCLE_OLDEST. Takes time in line with the peak of `from`.
+/// have the same column sizes, capacity and NEAP_RECYCLE_OLDEST. O(n) in the peak of `from`.
 NEAP_API_ neap_result neap_table_copy(neap_table *to, const neap_table *from);
 
 NEAP_API_ neap_stats neap_table_stats(const neap_table *table);

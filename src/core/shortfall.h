@@ -21,7 +21,8 @@ static inline void shortfall_add(neap_shortfall_ *shortfall, uint64_t amount, ui
         shortfall->since = freed;
     } else if (amount != shortfall->last_amount || used >= shortfall->last_used) { // or else it is a retry
         bool is_at_limit = shortfall->missed / SHORTFALL_LIMIT >= capacity;
-        shortfall->missed = (is_at_limit ? max_u64 : add_u64)(shortfall->missed, amount);
+        shortfall->missed =
+            is_at_limit ? max_u64(shortfall->missed, amount) : add_u64(shortfall->missed, amount);
     }
     shortfall->last_amount = amount;
     shortfall->last_used = used;

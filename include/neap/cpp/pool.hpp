@@ -63,7 +63,7 @@ public:
         }
     }
 
-    /// Destroys and frees every item. Takes time in line with the peak since the last reset.
+    /// Destroys and frees every item. O(n) in the peak since the last reset.
     void reset() {
         for (T &item : *this)
             end_life(std::addressof(item));

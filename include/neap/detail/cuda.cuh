@@ -30,8 +30,8 @@ struct state {
     u64 word;   // the top, and above it the requests modulo COUNT_LAP
     u64 lapped; // the requests that have wrapped out of the word
     u64 failures;
-    u64 owed; // the cost of refused requests that the top does not hold
-    u64 has_owed_wrapped;
+    u64 refused_bytes; // the cost of refused requests that the top does not hold
+    u64 has_refused_wrapped;
     neap_stats past;
 };
 
@@ -71,7 +71,8 @@ __host__ __device__ inline neap_stats stats_of(arena from, const state &now) {
     stats.peak = most(stats.peak, stats.used);
     stats.allocs += (now.word >> TOP_BITS) + now.lapped - now.failures;
     stats.failures += now.failures;
-    stats.wanted = now.has_owed_wrapped ? ~0ULL : most(stats.wanted, sum_saturating(top, now.owed));
+    stats.wanted =
+        now.has_refused_wrapped ? ~0ULL : most(stats.wanted, sum_saturating(top, now.refused_bytes));
     return stats;
 }
 
@@ -100,9 +101,9 @@ __device__ inline void *block_at(arena from, u64 offset, u64 size, u64 align) {
     return offset <= from.capacity && size <= from.capacity - offset ? from.base + offset : nullptr;
 }
 
-__device__ inline void owe(arena from, u64 cost) {
-    if (atomicAdd(&from.shared->owed, cost) > ~cost)
-        atomicExch(&from.shared->has_owed_wrapped, 1ULL);
+__device__ inline void add_refused_bytes(arena from, u64 cost) {
+    if (atomicAdd(&from.shared->refused_bytes, cost) > ~cost)
+        atomicExch(&from.shared->has_refused_wrapped, 1ULL);
 }
 
 // For a request that is too large to add blindly.
@@ -116,7 +117,7 @@ __device__ inline void *take_alone(arena from, u64 size, u64 align) {
             return block;
         seen = found;
     }
-    owe(from, cost);
+    add_refused_bytes(from, cost);
     return nullptr;
 }
 
@@ -132,15 +133,15 @@ __device__ inline void *finish(arena from, u64 offset, u64 size, u64 align) {
 // ---- A group of requests ---------------------------------------------------------------------------------
 
 // Returns where the group's bytes start. One that starts past the capacity moves its cost from the top to
-// `owed`, so that the top never wraps. That subtraction cannot free a byte: the add that first passed the
-// capacity is never undone.
+// `refused_bytes`, so that the top never wraps. That subtraction cannot free a byte: the add that first
+// passed the capacity is never undone.
 __device__ inline u64 take_together(arena from, unsigned cost, unsigned requests) {
     u64 before = atomicAdd(&from.shared->word, static_cast<u64>(requests) << TOP_BITS | cost);
     if ((before >> TOP_BITS) + requests >= COUNT_LAP)
         atomicAdd(&from.shared->lapped, COUNT_LAP);
     if ((before & TOP_MASK) > from.capacity) {
         atomicAdd(&from.shared->word, 0 - static_cast<u64>(cost));
-        owe(from, cost);
+        add_refused_bytes(from, cost);
     }
     return before & TOP_MASK;
 }

@@ -22,7 +22,7 @@ static inline uintptr_t neap_window_top_(const neap_window_ *window) {
 }
 
 // Whether the block ends short of the limit. An exact fit is left to the slow path, so that a closed window
-// turns away even zero bytes. The test of `align`, for a power of two up to 64, folds away for a constant.
+// refuses even zero bytes. The test of `align`, for a power of two up to 64, folds away for a constant.
 static inline bool neap_window_fits_(const neap_window_ *window, size_t size, size_t align) {
     return ((align - 1) & (align | ~(size_t)(NEAP_WINDOW_ALIGN_ - 1))) == 0 &&
            NEAP_LIKELY_(size < neap_align_down(window->room, align));
