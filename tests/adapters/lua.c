@@ -3,6 +3,11 @@
 #include <lauxlib.h>
 #include <lualib.h>
 #include <neap/adapters/lua.h>
+#include <string.h>
+
+#ifndef LUA_OK // before 5.2
+#define LUA_OK 0
+#endif
 
 // Tables that grow and shrink, closures, a coroutine, a deep stack and a string buffer too large for C's.
 static const char script[] =
@@ -22,6 +27,7 @@ static const char script[] =
     "return table.concat(words, ' '):gsub('%d', '<%0>') .. counts";
 
 static lua_Integer word_count;
+static uint64_t *script_digest;
 
 static int run_script(lua_State *lua) {
     luaL_openlibs(lua);
@@ -29,21 +35,25 @@ static int run_script(lua_State *lua) {
         return lua_error(lua);
     lua_pushinteger(lua, word_count);
     lua_call(lua, 1, 1);
-    return 1;
+    size_t size = 0;
+    const char *text = lua_tolstring(lua, -1, &size);
+    add_to_digest(script_digest, text, size);
+    return 0;
 }
 
 static bool work(neap_heap *heap, uint64_t *digest) {
     lua_State *lua = heap ? lua_newstate(neap_lua_alloc, heap) : luaL_newstate();
     if (!lua)
         return false;
+    script_digest = digest;
+#if LUA_VERSION_NUM >= 502
     lua_pushcfunction(lua, run_script);
-    int status = lua_pcall(lua, 0, 1, 0);
-    size_t size = 0;
-    const char *text = lua_tolstring(lua, -1, &size);
-    if (status == LUA_OK)
-        add_to_digest(digest, text, size);
-    else
-        assert_string_equal(text, "not enough memory");
+    int status = lua_pcall(lua, 0, 0, 0);
+#else // where pushing a function allocates, and so may fail
+    int status = lua_cpcall(lua, run_script, NULL);
+#endif
+    if (status != LUA_OK)
+        assert_non_null(strstr(lua_tostring(lua, -1), "not enough memory"));
     lua_close(lua);
     return status == LUA_OK;
 }
@@ -55,14 +65,42 @@ TEST(a_script_gives_the_same_result) {
     assert_true(try_with_room(subject).allocs > 8000);
 }
 
-// Once it has a state, Lua collects its garbage and asks again.
+// LuaJIT crashes on a refusal inside lua_newstate, whatever the allocator.
+#ifdef LUA_JITLIBNAME
+static const bool survives_any_refusal = false;
+#else
+static const bool survives_any_refusal = true;
+#endif
+
 TEST(each_refusal_is_an_error_or_is_overcome) {
+    only_if(survives_any_refusal);
     word_count = 60;
     trial_outcomes outcomes = try_each_refusal(subject);
-    assert_true(outcomes.gave_up > 0 && outcomes.recovered > 0);
+    assert_true(outcomes.gave_up > 0 && (outcomes.recovered > 0 || LUA_VERSION_NUM < 502));
+}
+
+TEST(only_lua_5_2_and_later_collect_their_garbage_and_ask_again) {
+    neap_heap heap;
+    assert_int_equal(neap_heap_init(&heap, &(neap_desc){.size = 256 << 10}), NEAP_OK);
+    lua_State *lua = lua_newstate(neap_lua_alloc, &heap);
+    require(lua);
+    assert_int_equal(luaL_loadstring(lua, "for i = 1, ... do garbage = {i} end"), LUA_OK);
+    lua_gc(lua, LUA_GCSTOP, 0);
+    lua_pushvalue(lua, 1);
+    lua_pushinteger(lua, 100000);
+    assert_int_equal(lua_pcall(lua, 1, 0, 0), LUA_VERSION_NUM >= 502 ? LUA_OK : LUA_ERRMEM);
+    assert_true(neap_heap_stats(&heap).failures > 0);
+
+    lua_gc(lua, LUA_GCCOLLECT, 0);
+    lua_pushvalue(lua, 1);
+    lua_pushinteger(lua, 100);
+    assert_int_equal(lua_pcall(lua, 1, 0, 0), LUA_OK);
+    lua_close(lua);
+    close_empty_heap(&heap);
 }
 
 TEST(a_small_budget_is_an_error) {
+    only_if(survives_any_refusal);
     word_count = 1000;
     assert_true(try_small_budgets(subject).gave_up > 0);
 }
@@ -87,6 +125,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_script_gives_the_same_result),
         cmocka_unit_test(each_refusal_is_an_error_or_is_overcome),
+        cmocka_unit_test(only_lua_5_2_and_later_collect_their_garbage_and_ask_again),
         cmocka_unit_test(a_small_budget_is_an_error),
         cmocka_unit_test(the_old_size_of_no_block_is_ignored_and_a_full_heap_lets_a_block_shrink),
     };
