@@ -34,8 +34,9 @@ NEAP_API_ neap_probe neap_scratch_probe(const neap_scratch *scratch);
 NEAP_API_ bool neap_scratch_validate(const neap_scratch *scratch);
 
 /// The calling thread's own scratch, destroyed when the thread exits. Unless neap_thread_scratch_init came
-/// first, it starts empty and grows on OS pages to 2 GiB, or 64 MiB in a 32-bit process. Never NULL: without
-/// memory its arenas refuse all. A fiber that can move between threads needs a scratch of its own.
+/// first, it starts empty and grows on OS pages to 2 GiB. Where addresses are scarce, as in a 32-bit process
+/// or on iOS, it grows to 64 MiB. Never NULL: without memory its arenas refuse all. A fiber that can move
+/// between threads needs a scratch of its own.
 NEAP_API_ neap_scratch *neap_thread_scratch(void);
 
 /// Sets up the calling thread's scratch from `desc`, say with resident pages for a thread that must not

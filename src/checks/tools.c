@@ -1,20 +1,25 @@
 #include "tools.h"
 
+#include "../core/atomic.h"
+#include "../os/os.h"
+
+#include <string.h>
+
 // ---- The sanitizers: weak references, which stay NULL in a program built without them --------------------
 
 typedef void sanitizer_call(const volatile void *bytes, size_t size);
 
 #ifdef __ELF__
 #define SANITIZER_CALL(name, symbol)                                                                         \
-    extern sanitizer_call name __asm__(symbol) __attribute__((weak, visibility("default")))
+    extern sanitizer_call name __asm__(symbol) __attribute__((__weak__, __visibility__("default")))
 #else
 #define SANITIZER_CALL(name, symbol) static sanitizer_call *const name = NULL
 #endif
 
-SANITIZER_CALL(asan_poison, "__asan_poison_memory_region");
-SANITIZER_CALL(asan_unpoison, "__asan_unpoison_memory_region");
-SANITIZER_CALL(lsan_add_roots, "__lsan_register_root_region");
-SANITIZER_CALL(lsan_remove_roots, "__lsan_unregister_root_region");
+SANITIZER_CALL(neap_asan_poison, "__asan_poison_memory_region");
+SANITIZER_CALL(neap_asan_unpoison, "__asan_unpoison_memory_region");
+SANITIZER_CALL(neap_lsan_add_roots, "__lsan_register_root_region");
+SANITIZER_CALL(neap_lsan_remove_roots, "__lsan_unregister_root_region");
 
 // ---- Memcheck: client requests ---------------------------------------------------------------------------
 
@@ -45,24 +50,36 @@ static bool tell_memcheck(const void *bytes, size_t size, byte_state state) {
     return answer != 0;
 }
 
+// DHAT warns of each request that is not its own, so it must get none. Valgrind names its tool in LD_PRELOAD.
+static bool is_memcheck_running(void) {
+    enum { UNKNOWN, ABSENT, RUNNING };
+    static uint32_t known;
+    if (load_relaxed_u32(&known) == UNKNOWN) {
+        const char *preloaded = neap_os_trusted_variable("LD_PRELOAD");
+        bool is_dhat = preloaded && strstr(preloaded, "vgpreload_dhat");
+        char byte = 0;
+        store_relaxed_u32(&known, !is_dhat && tell_memcheck(&byte, 1, BYTES_INITIALISED) ? RUNNING : ABSENT);
+    }
+    return load_relaxed_u32(&known) == RUNNING;
+}
+
 bool neap_tools_are_running(void) {
-    char byte = 0;
-    return asan_poison || lsan_add_roots || tell_memcheck(&byte, 1, BYTES_INITIALISED);
+    return neap_asan_poison || neap_lsan_add_roots || is_memcheck_running();
 }
 
 void neap_tools_mark(const void *bytes, size_t size, byte_state state) {
-    if (asan_poison)
-        (state == BYTES_HIDDEN ? asan_poison : asan_unpoison)(bytes, size);
-    else
+    if (neap_asan_poison)
+        (state == BYTES_HIDDEN ? neap_asan_poison : neap_asan_unpoison)(bytes, size);
+    else if (is_memcheck_running())
         tell_memcheck(bytes, size, state);
 }
 
 void neap_tools_add_roots(const void *pages, size_t size) {
-    if (lsan_add_roots)
-        lsan_add_roots(pages, size);
+    if (neap_lsan_add_roots)
+        neap_lsan_add_roots(pages, size);
 }
 
 void neap_tools_remove_roots(const void *pages, size_t size) {
-    if (lsan_remove_roots)
-        lsan_remove_roots(pages, size);
+    if (neap_lsan_remove_roots)
+        neap_lsan_remove_roots(pages, size);
 }

@@ -71,27 +71,32 @@ static inline void pause_spinning(void) {
 #endif
 }
 
+// On 32-bit x86, clang calls libatomic for a pointer that promises only the usual 4 bytes of alignment.
+typedef uint32_t aligned_u32;
+typedef uint64_t aligned_u64 __attribute__((__aligned__(8)));
+
 /// compare_swap stores `value` if the field holds `*seen`. If not, and only then, it returns false and sets
 /// `*seen` to what the field holds. fetch_add wraps, and returns the old value.
 #define DEFINE_ATOMICS(bits)                                                                                 \
     static inline uint##bits##_t load_relaxed_u##bits(const uint##bits##_t *field) {                         \
-        return __atomic_load_n(field, __ATOMIC_RELAXED);                                                     \
+        return __atomic_load_n((const aligned_u##bits *)field, __ATOMIC_RELAXED);                            \
     }                                                                                                        \
     static inline uint##bits##_t load_acquire_u##bits(const uint##bits##_t *field) {                         \
-        return __atomic_load_n(field, __ATOMIC_ACQUIRE);                                                     \
+        return __atomic_load_n((const aligned_u##bits *)field, __ATOMIC_ACQUIRE);                            \
     }                                                                                                        \
     static inline void store_relaxed_u##bits(uint##bits##_t *field, uint##bits##_t value) {                  \
-        __atomic_store_n(field, value, __ATOMIC_RELAXED);                                                    \
+        __atomic_store_n((aligned_u##bits *)field, value, __ATOMIC_RELAXED);                                 \
     }                                                                                                        \
     static inline void store_release_u##bits(uint##bits##_t *field, uint##bits##_t value) {                  \
-        __atomic_store_n(field, value, __ATOMIC_RELEASE);                                                    \
+        __atomic_store_n((aligned_u##bits *)field, value, __ATOMIC_RELEASE);                                 \
     }                                                                                                        \
     static inline bool compare_swap_u##bits(uint##bits##_t *field, uint##bits##_t *seen,                     \
                                             uint##bits##_t value) {                                          \
-        return __atomic_compare_exchange_n(field, seen, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);   \
+        return __atomic_compare_exchange_n((aligned_u##bits *)field, seen, value, false, __ATOMIC_ACQ_REL,   \
+                                           __ATOMIC_ACQUIRE);                                                \
     }                                                                                                        \
     static inline uint##bits##_t fetch_add_u##bits(uint##bits##_t *field, uint##bits##_t amount) {           \
-        return __atomic_fetch_add(field, amount, __ATOMIC_ACQ_REL);                                          \
+        return __atomic_fetch_add((aligned_u##bits *)field, amount, __ATOMIC_ACQ_REL);                       \
     }
 
 // NOLINTBEGIN(readability-non-const-parameter): the builtins write through them

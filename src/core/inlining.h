@@ -3,8 +3,8 @@
 #define NEAP_SRC_CORE_INLINING_H
 
 #ifdef __GNUC__
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-#define NEVER_INLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((__always_inline__))
+#define NEVER_INLINE __attribute__((__noinline__))
 #elif defined(_MSC_VER)
 #define ALWAYS_INLINE __forceinline
 #define NEVER_INLINE __declspec(noinline)

@@ -1,4 +1,5 @@
 // The per-thread scratch.
+#include "../core/inlining.h"
 #include "../core/region.h"
 #include "../os/os.h"
 
@@ -6,27 +7,31 @@ static bool is_set_up(const neap_scratch *scratch) {
     return scratch->arenas[0].region.base != NULL;
 }
 
-static void destroy_thread_scratch(void) {
-    neap_scratch_destroy(neap_os_thread_scratch());
+neap_result neap_thread_scratch_init(const neap_desc *desc) {
+    os_thread *thread = neap_os_thread();
+    if (!thread)
+        return neap_no_memory(desc, "the system has no thread-local storage for it");
+    if (is_set_up(&thread->scratch))
+        return neap_bad_argument(desc, "this thread's scratch is set up already");
+    thread->at_exit = neap_scratch_destroy;
+    return neap_scratch_init(&thread->scratch, desc);
 }
 
-neap_result neap_thread_scratch_init(const neap_desc *desc) {
-    neap_scratch *scratch = neap_os_thread_scratch();
-    if (scratch && is_set_up(scratch))
-        return neap_bad_argument(desc, "this thread's scratch is set up already");
-    if (!scratch || !neap_os_at_thread_exit(destroy_thread_scratch))
-        return neap_no_memory(desc, "the system has no thread-local storage for it");
-    return neap_scratch_init(scratch, desc);
+// Where addresses are scarce or rationed, the smaller size has to do.
+static NEVER_INLINE void set_up_by_default(void) {
+    neap_desc desc = {.name = "thread scratch", .max_size = (size_t)1 << 31};
+    if (NEAP_HAS_FEW_ADDRESSES || neap_thread_scratch_init(&desc) != NEAP_OK) {
+        desc.max_size = 64 << 20;
+        (void)neap_thread_scratch_init(&desc);
+    }
 }
 
 neap_scratch *neap_thread_scratch(void) {
     static neap_scratch refuses_all;
-    neap_scratch *scratch = neap_os_thread_scratch();
-    if (NEAP_UNLIKELY_(!scratch))
+    os_thread *thread = neap_os_thread();
+    if (NEAP_UNLIKELY_(!thread))
         return &refuses_all;
-    if (NEAP_UNLIKELY_(!is_set_up(scratch))) {
-        size_t most = (size_t)1 << (sizeof(void *) >= 8 ? 31 : 26);
-        (void)neap_thread_scratch_init(&(neap_desc){.name = "thread scratch", .max_size = most});
-    }
-    return scratch;
+    if (NEAP_UNLIKELY_(!is_set_up(&thread->scratch)))
+        set_up_by_default();
+    return &thread->scratch;
 }

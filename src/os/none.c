@@ -3,7 +3,9 @@
 #include "os.h"
 
 #ifdef NEAP_OS_NONE
-#if __STDC_HOSTED__
+#ifdef __EMSCRIPTEN__
+#include <emscripten.h>
+#elif __STDC_HOSTED__
 #include <time.h>
 #endif
 
@@ -30,21 +32,14 @@ void neap_os_release(void *pages, size_t size) {
     (void)pages, (void)size;
 }
 
-#if __STDC_HOSTED__
-neap_scratch *neap_os_thread_scratch(void) {
-    static _Thread_local neap_scratch scratch;
-    return &scratch;
-}
-#else
-neap_scratch *neap_os_thread_scratch(void) {
-    return NULL;
-}
-#endif
-
 // Nothing tells of a thread's exit, and its scratch holds no pages that would have to go back.
-bool neap_os_at_thread_exit(void (*cleanup)(void)) {
-    (void)cleanup;
-    return true;
+os_thread *neap_os_thread(void) {
+#if __STDC_HOSTED__
+    static _Thread_local os_thread thread;
+    return &thread;
+#else
+    return NULL;
+#endif
 }
 
 // A waiter spins.
@@ -57,7 +52,9 @@ void neap_os_wake(const uint32_t *word) {
 }
 
 uint64_t neap_os_now_ns(void) {
-#ifdef CLOCK_MONOTONIC
+#ifdef __EMSCRIPTEN__
+    return (uint64_t)(emscripten_get_now() * 1e6);
+#elif defined(CLOCK_MONOTONIC)
     struct timespec now = {0};
     (void)clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;

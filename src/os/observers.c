@@ -21,7 +21,7 @@ static const neap_recorder_hook *recorder_hook;
 // asked in a recorded program.
 static void find_recorder(void) {
     if (getenv(NEAP_RECORDER_VARIABLE) && dlsym)
-        recorder_hook = dlsym(RTLD_DEFAULT, NEAP_RECORDER_SYMBOL);
+        recorder_hook = dlsym(NULL, NEAP_RECORDER_SYMBOL); // RTLD_DEFAULT, which needs _GNU_SOURCE
 }
 
 const neap_recorder_hook *neap_recorder(void) {

@@ -39,11 +39,15 @@ UNSEEN_BY_ASAN static inline void touch_pages(void *pages, size_t size) {
         ((volatile unsigned char *)pages)[offset] = 0;
 }
 
-/// The calling thread's place for its scratch, zeroed at first; NULL if there is none to be had.
-neap_scratch *neap_os_thread_scratch(void);
+typedef struct {
+    neap_scratch scratch;
+    void (*at_exit)(neap_scratch *scratch); ///< if set, the thread calls it as it exits
+} os_thread;
 
-/// Has the calling thread run `cleanup` when it exits. Every thread passes the same function.
-bool neap_os_at_thread_exit(void (*cleanup)(void));
+/// The calling thread's own, zeroed at first; NULL if there is none to be had. It is on a page of its own,
+/// because macOS, MinGW and emulated TLS free a thread's _Thread_local variables before neap hears of its
+/// exit.
+os_thread *neap_os_thread(void);
 
 /// Sleeps if `*word` holds `seen`, until neap_os_wake. It may return early, so the caller looks again.
 void neap_os_wait(const uint32_t *word, uint32_t seen);

@@ -22,8 +22,27 @@
 #define NEAP_HAS_CHECKS 1
 #endif
 
-#if (defined(__linux__) || defined(__wasi__)) && !defined(_GNU_SOURCE)
-#define _GNU_SOURCE // or -std=c11 hides the clock, madvise, mremap and the registers of a fault
+// iOS and Apple's other devices give a 64-bit process only a few GiB of addresses.
+#if defined(__APPLE__) && !defined(__ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__)
+#define NEAP_HAS_FEW_ADDRESSES 1
+#else
+#define NEAP_HAS_FEW_ADDRESSES (sizeof(void *) < 8)
+#endif
+
+// -std=c11 and _POSIX_C_SOURCE hide the clock, anonymous pages and signals.
+#if defined(__GLIBC__) && !defined(__USE_MISC)
+// A unity build has included a header already, and glibc has made up its mind. These can be read twice.
+#define _DEFAULT_SOURCE 1
+#undef _FEATURES_H
+#undef _BITS_TIME_H
+#undef _SIGNAL_H
+#undef _SYS_MMAN_H
+#undef _TIME_H
+#include <features.h>
+#elif (defined(__linux__) || defined(__wasi__)) && !defined(__GLIBC__) && !defined(_GNU_SOURCE)
+#define _GNU_SOURCE
+#elif defined(__APPLE__) && !defined(_DARWIN_C_SOURCE)
+#define _DARWIN_C_SOURCE
 #endif
 #if defined(_WIN32) && !defined(WIN32_LEAN_AND_MEAN)
 #define WIN32_LEAN_AND_MEAN

@@ -9,7 +9,6 @@
 #include <time.h>
 #include <unistd.h>
 #ifdef __linux__
-#include <linux/futex.h>
 #include <sys/syscall.h>
 #endif
 
@@ -79,38 +78,54 @@ void neap_os_release(void *pages, size_t size) {
     (void)munmap(pages, size);
 }
 
-neap_scratch *neap_os_thread_scratch(void) {
-    static _Thread_local neap_scratch scratch;
-    return &scratch;
+static pthread_once_t thread_key_once = PTHREAD_ONCE_INIT;
+static pthread_key_t thread_key;
+static bool has_thread_key;
+static _Thread_local os_thread *cached_thread; // the key's value, or NULL
+
+static void end_thread(void *value) {
+    os_thread *thread = value;
+    if (thread->at_exit)
+        thread->at_exit(&thread->scratch);
+    cached_thread = NULL;
+    neap_os_release(thread, sizeof *thread);
 }
 
-static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
-static pthread_key_t exit_key;
-static bool has_exit_key;
-static _Thread_local void (*exit_cleanup)(void);
-
-static void run_exit_cleanup(void *unused) {
-    (void)unused;
-    exit_cleanup();
-}
-
-static void create_exit_key(void) {
-    has_exit_key = pthread_key_create(&exit_key, run_exit_cleanup) == 0;
+static void create_thread_key(void) {
+    has_thread_key = pthread_key_create(&thread_key, end_thread) == 0;
 }
 
 // A thread that outlives a dlclose of this code must not call into it as it exits.
-__attribute__((destructor)) static void delete_exit_key(void) {
-    if (has_exit_key)
-        (void)pthread_key_delete(exit_key);
+__attribute__((__destructor__)) static void delete_thread_key(void) {
+    if (has_thread_key)
+        (void)pthread_key_delete(thread_key);
 }
 
-bool neap_os_at_thread_exit(void (*cleanup)(void)) {
-    exit_cleanup = cleanup;
-    return pthread_once(&exit_key_once, create_exit_key) == 0 && has_exit_key &&
-           pthread_setspecific(exit_key, &exit_key) == 0; // any value but NULL has the destructor run
+static os_thread *find_thread(void) {
+    if (pthread_once(&thread_key_once, create_thread_key) != 0 || !has_thread_key)
+        return NULL;
+    os_thread *thread = pthread_getspecific(thread_key);
+    if (thread)
+        return thread;
+    thread = neap_os_reserve(sizeof *thread, 0);
+    if (thread && neap_os_commit(thread, sizeof *thread, 0) && pthread_setspecific(thread_key, thread) == 0)
+        return thread;
+    if (thread)
+        neap_os_release(thread, sizeof *thread);
+    return NULL;
+}
+
+os_thread *neap_os_thread(void) {
+    if (NEAP_UNLIKELY_(!cached_thread))
+        cached_thread = find_thread();
+    return cached_thread;
 }
 
 #ifdef __linux__
+// A toolchain may lack <linux/futex.h>, and a unity build's <unistd.h> may have hidden syscall.
+enum { PRIVATE_WAIT = 128, PRIVATE_WAKE = 129 };
+extern long syscall(long number, ...); // NOLINT(readability-redundant-declaration)
+
 // A caller's errno survives, as it does a malloc or free that succeeds.
 static void call_futex(const uint32_t *word, int operation, uint32_t value) {
     int error = errno;
@@ -119,11 +134,11 @@ static void call_futex(const uint32_t *word, int operation, uint32_t value) {
 }
 
 void neap_os_wait(const uint32_t *word, uint32_t seen) {
-    call_futex(word, FUTEX_WAIT_PRIVATE, seen);
+    call_futex(word, PRIVATE_WAIT, seen);
 }
 
 void neap_os_wake(const uint32_t *word) {
-    call_futex(word, FUTEX_WAKE_PRIVATE, 1);
+    call_futex(word, PRIVATE_WAKE, 1);
 }
 #else
 // POSIX has no way to wait on a word, so a waiter naps.

@@ -37,64 +37,51 @@ void neap_os_release(void *pages, size_t size) {
 }
 
 // ---- Threads ---------------------------------------------------------------------------------------------
-// The loader tells of a thread's exit. Fiber-local storage would tell of every deleted fiber too, and MinGW
-// has freed its _Thread_local variables by then, so the state hangs on a slot of neap's own.
+// The loader tells of a thread's exit. Fiber-local storage would tell of every deleted fiber too.
 
-typedef struct {
-    neap_scratch scratch;
-    void (*cleanup)(void);
-} thread_state;
+static volatile LONG thread_slot = (LONG)TLS_OUT_OF_INDEXES;
 
-static INIT_ONCE thread_slot_once = INIT_ONCE_STATIC_INIT;
-static volatile DWORD thread_slot = TLS_OUT_OF_INDEXES;
-
-static BOOL CALLBACK create_thread_slot(INIT_ONCE *once, void *parameter, void **context) {
-    (void)once, (void)parameter, (void)context;
-    thread_slot = TlsAlloc();
-    return thread_slot != TLS_OUT_OF_INDEXES;
+static bool has_thread_slot(void) {
+    return (DWORD)thread_slot != TLS_OUT_OF_INDEXES;
 }
 
 // TlsGetValue would clear the error that the caller may be about to format.
-static thread_state *existing_thread_state(void) {
+static os_thread *existing_thread(void) {
     DWORD error = GetLastError();
-    thread_state *state = thread_slot == TLS_OUT_OF_INDEXES ? NULL : TlsGetValue(thread_slot);
+    os_thread *thread = has_thread_slot() ? TlsGetValue((DWORD)thread_slot) : NULL;
     SetLastError(error);
-    return state;
+    return thread;
 }
 
-static thread_state *own_thread_state(void) {
-    thread_state *state = existing_thread_state();
-    if (state || !InitOnceExecuteOnce(&thread_slot_once, create_thread_slot, NULL, NULL))
-        return state;
-    state = VirtualAlloc(NULL, sizeof *state, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
-    if (state && !TlsSetValue(thread_slot, state)) {
-        neap_os_release(state, sizeof *state);
+os_thread *neap_os_thread(void) {
+    os_thread *thread = existing_thread();
+    if (thread)
+        return thread;
+    if (!has_thread_slot()) {
+        const LONG none = (LONG)TLS_OUT_OF_INDEXES, slot = (LONG)TlsAlloc();
+        if (InterlockedCompareExchange(&thread_slot, slot, none) != none)
+            (void)TlsFree((DWORD)slot);
+    }
+    thread = VirtualAlloc(NULL, sizeof *thread, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    if (thread && !TlsSetValue((DWORD)thread_slot, thread)) {
+        neap_os_release(thread, sizeof *thread);
         return NULL;
     }
-    return state;
-}
-
-neap_scratch *neap_os_thread_scratch(void) {
-    thread_state *state = own_thread_state();
-    return state ? &state->scratch : NULL;
-}
-
-bool neap_os_at_thread_exit(void (*cleanup)(void)) {
-    thread_state *state = own_thread_state();
-    if (state)
-        state->cleanup = cleanup;
-    return state != NULL;
+    return thread;
 }
 
 static void NTAPI hear_from_loader(void *module, DWORD reason, void *reserved) {
     (void)module, (void)reserved;
-    thread_state *state = reason == DLL_THREAD_DETACH ? existing_thread_state() : NULL;
-    if (!state)
+    if (reason == DLL_PROCESS_DETACH &&
+        has_thread_slot()) // a process has only 1,088, and may load this again
+        (void)TlsFree((DWORD)InterlockedExchange(&thread_slot, (LONG)TLS_OUT_OF_INDEXES));
+    os_thread *thread = reason == DLL_THREAD_DETACH ? existing_thread() : NULL;
+    if (!thread)
         return;
-    if (state->cleanup)
-        state->cleanup();
-    (void)TlsSetValue(thread_slot, NULL);
-    neap_os_release(state, sizeof *state);
+    if (thread->at_exit)
+        thread->at_exit(&thread->scratch);
+    (void)TlsSetValue((DWORD)thread_slot, NULL);
+    neap_os_release(thread, sizeof *thread);
 }
 
 // The linker sorts the sections .CRT$XLA to .CRT$XLZ into the list of callbacks. This one comes late, after

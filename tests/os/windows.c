@@ -59,6 +59,30 @@ TEST(scratch_goes_with_its_thread_and_not_with_a_fiber) {
     assert_int_equal(state_of(use.block), MEM_FREE);
 }
 
+static DWORD first_free_tls_slot(void) {
+    DWORD slot = TlsAlloc();
+    require(TlsFree(slot));
+    return slot;
+}
+
+TEST(a_reloaded_dll_gives_its_tls_slot_back) {
+    HMODULE linked = GetModuleHandleA("libneap.dll");
+    only_if(linked);
+    char path[MAX_PATH];
+    require(GetModuleFileNameA(linked, path, sizeof path) && CopyFileA(path, "reloaded.dll", FALSE));
+    const DWORD before = first_free_tls_slot();
+    for (int i = 0; i < 3; i++) {
+        HMODULE copy = LoadLibraryA(".\\reloaded.dll");
+        require(copy);
+        neap_scratch *(*thread_scratch)(void) =
+            (neap_scratch * (*)(void))(void (*)(void))GetProcAddress(copy, "neap_thread_scratch");
+        require(thread_scratch && neap_scratch_stats(thread_scratch()).capacity != 0);
+        assert_int_not_equal(first_free_tls_slot(), before);
+        require(FreeLibrary(copy));
+        assert_int_equal(first_free_tls_slot(), before);
+    }
+}
+
 // ---- Faults, each in a process of its own ----------------------------------------------------------------
 
 enum { ABORTED = 3, OWN_HANDLER_RAN = 42 };
@@ -106,6 +130,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_arena_reserves_then_commits_then_gives_back),
         cmocka_unit_test(scratch_goes_with_its_thread_and_not_with_a_fiber),
+        cmocka_unit_test(a_reloaded_dll_gives_its_tls_slot_back),
         cmocka_unit_test(a_stale_access_is_named_and_any_other_fault_goes_to_the_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
