@@ -26,5 +26,12 @@ static inline bool neap_handle_is_null(neap_handle handle) {
     return neap_handle_equal(handle, neap_handle_null());
 }
 
+/// Defines `name`, a handle type of its own, whose `untyped` is the neap_handle. The typed containers do this
+/// themselves. Use it ahead of an item that holds handles to its own kind: see NEAP_TYPED_SLOTS_WITH_HANDLE.
+#define NEAP_TYPED_HANDLE(name)                                                                              \
+    typedef struct {                                                                                         \
+        neap_handle untyped;                                                                                 \
+    } name
+
 NEAP_END_C_
 #endif

@@ -15,6 +15,7 @@
 #include <neap/cpp/double_stack.hpp>
 #include <neap/cpp/frames.hpp>
 #include <neap/cpp/heap.hpp>
+#include <neap/cpp/pmr.hpp>
 #include <neap/cpp/pool.hpp>
 #include <neap/cpp/ranges.hpp>
 #include <neap/cpp/records.hpp>
@@ -23,8 +24,5 @@
 #include <neap/cpp/slots.hpp>
 #include <neap/cpp/table.hpp>
 #include <neap/cpp/telemetry.hpp>
-#if __has_include(<memory_resource>)
-#include <neap/cpp/pmr.hpp>
-#endif
 
 #endif

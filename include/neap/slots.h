@@ -7,6 +7,7 @@
 
 NEAP_BEGIN_C_
 
+// Parameters are called `slots_`, because Qt defines `slots` as a macro.
 typedef struct neap_slots {
     unsigned char *items;
     size_t stride;
@@ -20,88 +21,107 @@ typedef struct neap_slots {
 NEAP_API_ size_t neap_slots_bytes(neap_layout item, uint32_t capacity);
 
 /// Generations start from a hash of `desc->name`, so a handle almost surely misses in slots of another name.
-NEAP_API_ neap_result neap_slots_init(neap_slots *slots, neap_layout item, uint32_t capacity,
+NEAP_API_ neap_result neap_slots_init(neap_slots *slots_, neap_layout item, uint32_t capacity,
                                       const neap_desc *desc);
-NEAP_API_ void neap_slots_destroy(neap_slots *slots);
+NEAP_API_ void neap_slots_destroy(neap_slots *slots_);
 
 /// Removes every item; their handles stay stale. O(n) in the peak.
-NEAP_API_ void neap_slots_reset(neap_slots *slots);
+NEAP_API_ void neap_slots_reset(neap_slots *slots_);
 
 /// Adds an uninitialised item. When full, it returns the null handle, or with NEAP_RECYCLE_OLDEST removes the
 /// oldest item first. Constant time.
-static inline neap_handle neap_slots_add(neap_slots *slots);
+static inline neap_handle neap_slots_add(neap_slots *slots_);
 
 /// The item, or NULL if the handle is null or stale. Constant time.
-static inline void *neap_slots_get(const neap_slots *slots, neap_handle handle);
+static inline void *neap_slots_get(const neap_slots *slots_, neap_handle handle);
 
 /// Returns false if the handle is null or stale. A slot retires after 2^31 items, which lowers the capacity.
 /// Constant time.
-static inline bool neap_slots_remove(neap_slots *slots, neap_handle handle);
+static inline bool neap_slots_remove(neap_slots *slots_, neap_handle handle);
 
 /// Moves `*handle` on to the next live item in address order and returns that item, or NULL after the last.
 /// Start from the null handle. Any item may be removed meanwhile; one added meanwhile may be passed over.
 ///
 ///     neap_handle at = neap_handle_null();
 ///     for (bullet *b; (b = neap_slots_next(&bullets, &at));)
-static inline void *neap_slots_next(const neap_slots *slots, neap_handle *handle);
+static inline void *neap_slots_next(const neap_slots *slots_, neap_handle *handle);
 
-static inline uint32_t neap_slots_count(const neap_slots *slots);
-static inline bool neap_slots_is_full(const neap_slots *slots);
+static inline uint32_t neap_slots_count(const neap_slots *slots_);
+static inline bool neap_slots_is_full(const neap_slots *slots_);
 
 /// What a full add would recycle; the null handle if empty, or without NEAP_RECYCLE_OLDEST. If that item's
 /// slot retires as it is recycled, the add recycles the next oldest too.
-NEAP_API_ neap_handle neap_slots_oldest(const neap_slots *slots);
+NEAP_API_ neap_handle neap_slots_oldest(const neap_slots *slots_);
 
 /// A snapshot, for rollback: items, handles, ages, and the handles that later adds will give. `to` keeps its
 /// name and its counts, and has the higher of the two peaks. NEAP_BAD_ARGUMENT unless both have the same item
 /// layout, capacity and NEAP_RECYCLE_OLDEST. O(n) in the peak of `from`.
 NEAP_API_ neap_result neap_slots_copy(neap_slots *to, const neap_slots *from);
 
-NEAP_API_ neap_stats neap_slots_stats(const neap_slots *slots);
-NEAP_API_ neap_probe neap_slots_probe(const neap_slots *slots);
-NEAP_API_ bool neap_slots_validate(const neap_slots *slots);
+NEAP_API_ neap_stats neap_slots_stats(const neap_slots *slots_);
+NEAP_API_ neap_probe neap_slots_probe(const neap_slots *slots_);
+NEAP_API_ bool neap_slots_validate(const neap_slots *slots_);
 
 /// Defines the type `name`, slots of T, with T as `name_item` and a `name_handle` that no other container
 /// takes; and name_bytes, name_init, name_destroy, name_count, name_add, name_get, name_remove, name_next and
-/// name_oldest. For the rest, pass `&instance.slots`, and a handle's `untyped`.
+/// name_oldest. For the rest, pass `&instance.slots`, and a handle's `untyped`. Where Qt has made `slots` a
+/// macro, that member is called `untyped` too.
 #define NEAP_TYPED_SLOTS(name, T)                                                                            \
+    NEAP_TYPED_HANDLE(name##_handle);                                                                        \
+    NEAP_TYPED_SLOTS_WITH_HANDLE(name, T, name##_handle)
+
+/// The same with a handle type from NEAP_TYPED_HANDLE, so that an item can hold one:
+///
+///     NEAP_TYPED_HANDLE(enemy_handle);
+///     typedef struct { enemy_handle target; } enemy;
+///     NEAP_TYPED_SLOTS_WITH_HANDLE(enemies, enemy, enemy_handle);
+#define NEAP_TYPED_SLOTS_WITH_HANDLE(name, T, Handle)                                                        \
+    NEAP_TYPED_SLOTS_(name, T, Handle, NEAP_SLOTS_MEMBER_(slots))
+
+// ---- What they expand to ---------------------------------------------------------------------------------
+
+// Pasting tells whether `slots` has expanded to nothing at the place where the program defines its type.
+#define NEAP_SLOTS_MEMBER_(expanded) NEAP_SLOTS_PASTE_(expanded)
+#define NEAP_SLOTS_PASTE_(expanded) NEAP_SLOTS_MEMBER_FOR_##expanded##_
+#define NEAP_SLOTS_MEMBER_FOR_slots_ slots
+#define NEAP_SLOTS_MEMBER_FOR__ untyped
+
+#define NEAP_TYPED_SLOTS_(name, T, Handle, member)                                                           \
     typedef T name##_item;                                                                                   \
-    typedef struct {                                                                                         \
-        neap_handle untyped;                                                                                 \
-    } name##_handle;                                                                                         \
+    typedef Handle name##_handle;                                                                            \
     typedef struct name name;                                                                                \
     struct name {                                                                                            \
-        neap_slots slots;                                                                                    \
+        neap_slots member;                                                                                   \
     };                                                                                                       \
     NEAP_MAYBE_UNUSED_ static inline size_t name##_bytes(uint32_t capacity) {                                \
         return neap_slots_bytes(NEAP_LAYOUT(name##_item), capacity);                                         \
     }                                                                                                        \
     NEAP_MAYBE_UNUSED_ static inline neap_result name##_init(struct name *self, uint32_t capacity,           \
                                                              const neap_desc *desc) {                        \
-        return neap_slots_init(&self->slots, NEAP_LAYOUT(name##_item), capacity, desc);                      \
+        return neap_slots_init(&self->member, NEAP_LAYOUT(name##_item), capacity, desc);                     \
     }                                                                                                        \
     NEAP_MAYBE_UNUSED_ static inline void name##_destroy(struct name *self) {                                \
-        neap_slots_destroy(&self->slots);                                                                    \
+        neap_slots_destroy(&self->member);                                                                   \
     }                                                                                                        \
     NEAP_MAYBE_UNUSED_ static inline uint32_t name##_count(const struct name *self) {                        \
-        return neap_slots_count(&self->slots);                                                               \
+        return neap_slots_count(&self->member);                                                              \
     }                                                                                                        \
     NEAP_MAYBE_UNUSED_ static inline name##_handle name##_add(struct name *self) {                           \
-        name##_handle handle = {neap_slots_add(&self->slots)};                                               \
+        name##_handle handle = {neap_slots_add(&self->member)};                                              \
         return handle;                                                                                       \
     }                                                                                                        \
     NEAP_MAYBE_UNUSED_ static inline name##_item *name##_get(const struct name *self,                        \
                                                              name##_handle handle) {                         \
-        return NEAP_CAST_(name##_item *, neap_slots_get(&self->slots, handle.untyped));                      \
+        return NEAP_CAST_(name##_item *, neap_slots_get(&self->member, handle.untyped));                     \
     }                                                                                                        \
     NEAP_MAYBE_UNUSED_ static inline bool name##_remove(struct name *self, name##_handle handle) {           \
-        return neap_slots_remove(&self->slots, handle.untyped);                                              \
+        return neap_slots_remove(&self->member, handle.untyped);                                             \
     }                                                                                                        \
     NEAP_MAYBE_UNUSED_ static inline name##_item *name##_next(const struct name *self, name##_handle *at) {  \
-        return NEAP_CAST_(name##_item *, neap_slots_next(&self->slots, &at->untyped));                       \
+        return NEAP_CAST_(name##_item *, neap_slots_next(&self->member, &at->untyped));                      \
     }                                                                                                        \
     NEAP_MAYBE_UNUSED_ static inline name##_handle name##_oldest(const struct name *self) {                  \
-        name##_handle handle = {neap_slots_oldest(&self->slots)};                                            \
+        name##_handle handle = {neap_slots_oldest(&self->member)};                                           \
         return handle;                                                                                       \
     }                                                                                                        \
     NEAP_ASSERT_SIZE(name##_handle, sizeof(neap_handle))
@@ -110,60 +130,60 @@ NEAP_API_ bool neap_slots_validate(const neap_slots *slots);
 
 // For a front that destroys its items: the handle that full slots must remove before their next add, counted
 // as an eviction; null if the add needs none or will be refused anyway. Ask again after removing it.
-NEAP_API_ neap_handle neap_slots_next_eviction_(neap_slots *slots);
+NEAP_API_ neap_handle neap_slots_next_eviction_(neap_slots *slots_);
 // Whether that would name one.
-NEAP_API_ bool neap_slots_will_evict_(const neap_slots *slots);
+NEAP_API_ bool neap_slots_will_evict_(const neap_slots *slots_);
 
-NEAP_API_ neap_handle neap_slots_add_slow_(neap_slots *slots);
-NEAP_API_ void neap_slots_remove_slow_(neap_slots *slots, neap_handle live);
+NEAP_API_ neap_handle neap_slots_add_slow_(neap_slots *slots_);
+NEAP_API_ void neap_slots_remove_slow_(neap_slots *slots_, neap_handle live);
 
-static inline void *neap_slots_item_(const neap_slots *slots, uint32_t index) {
-    unsigned char *item = slots->items + index * slots->stride;
+static inline void *neap_slots_item_(const neap_slots *slots_, uint32_t index) {
+    unsigned char *item = slots_->items + index * slots_->stride;
     NEAP_ASSUME_(item != NULL);
     return item;
 }
 
-static inline neap_handle neap_slots_add(neap_slots *slots) {
-    if (NEAP_UNLIKELY_(!neap_handles_can_pop_(&slots->handles)))
-        return neap_slots_add_slow_(slots);
-    return neap_handles_pop_(&slots->handles);
+static inline neap_handle neap_slots_add(neap_slots *slots_) {
+    if (NEAP_UNLIKELY_(!neap_handles_can_pop_(&slots_->handles)))
+        return neap_slots_add_slow_(slots_);
+    return neap_handles_pop_(&slots_->handles);
 }
 
-static inline void *neap_slots_get(const neap_slots *slots, neap_handle handle) {
-    if (NEAP_UNLIKELY_(!neap_handles_is_live_(&slots->handles, handle)))
+static inline void *neap_slots_get(const neap_slots *slots_, neap_handle handle) {
+    if (NEAP_UNLIKELY_(!neap_handles_is_live_(&slots_->handles, handle)))
         return NULL;
-    return neap_slots_item_(slots, handle.index);
+    return neap_slots_item_(slots_, handle.index);
 }
 
-static inline bool neap_slots_remove(neap_slots *slots, neap_handle handle) {
-    if (NEAP_UNLIKELY_(!neap_handles_is_live_(&slots->handles, handle)))
+static inline bool neap_slots_remove(neap_slots *slots_, neap_handle handle) {
+    if (NEAP_UNLIKELY_(!neap_handles_is_live_(&slots_->handles, handle)))
         return false;
-    if (NEAP_LIKELY_(neap_handles_can_push_(&slots->handles, handle)))
-        neap_handles_push_(&slots->handles, handle);
+    if (NEAP_LIKELY_(neap_handles_can_push_(&slots_->handles, handle)))
+        neap_handles_push_(&slots_->handles, handle);
     else
-        neap_slots_remove_slow_(slots, handle);
+        neap_slots_remove_slow_(slots_, handle);
     return true;
 }
 
-static inline void *neap_slots_next(const neap_slots *slots, neap_handle *handle) {
+static inline void *neap_slots_next(const neap_slots *slots_, neap_handle *handle) {
     size_t index = neap_generation_is_live_(handle->generation) ? (size_t)handle->index + 1 : 0;
-    for (; index < slots->handles.watermark; index++) {
-        uint32_t generation = slots->handles.entries[index].generation;
+    for (; index < slots_->handles.watermark; index++) {
+        uint32_t generation = slots_->handles.entries[index].generation;
         if (NEAP_LIKELY_(neap_generation_is_live_(generation))) {
             handle->index = (uint32_t)index;
             handle->generation = generation;
-            return neap_slots_item_(slots, handle->index);
+            return neap_slots_item_(slots_, handle->index);
         }
     }
     return NULL;
 }
 
-static inline uint32_t neap_slots_count(const neap_slots *slots) {
-    return neap_handles_count_(&slots->handles);
+static inline uint32_t neap_slots_count(const neap_slots *slots_) {
+    return neap_handles_count_(&slots_->handles);
 }
 
-static inline bool neap_slots_is_full(const neap_slots *slots) {
-    return neap_handles_is_full_(&slots->handles);
+static inline bool neap_slots_is_full(const neap_slots *slots_) {
+    return neap_handles_is_full_(&slots_->handles);
 }
 
 NEAP_END_C_

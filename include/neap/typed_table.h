@@ -11,15 +11,15 @@
 #ifndef NEAP_TYPED_TABLE_H
 #define NEAP_TYPED_TABLE_H
 
-#include <neap/detail/bytes.h>
+#include <neap/detail/fields.h>
 #include <neap/detail/rows.h>
 
-/// `FIELDS(X)` calls X(type, field) for each column. Items are copied as bytes; an array needs a typedef, and
-/// no field may be called `table`. This defines the types
+/// `FIELDS(X)` calls X(type, field) for each column. Items are copied as bytes, so a type must not be const
+/// or own anything. An array needs a typedef, and no field may be called `table`. This defines the types
 ///
 ///     name          a pointer for each column, and `table`, which any neap_table function takes
 ///     name_row      a struct of the fields
-///     name_handle   that no other container takes; `untyped` is the neap_handle in it
+///     name_handle   that no other container takes, and a field may have; `untyped` is its neap_handle
 ///
 /// and functions that do what their neap_table namesakes do, with the columns' sizes built in:
 ///
@@ -42,6 +42,12 @@
 ///     name_row    name_get_row(const name *, uint32_t row)
 ///     void        name_set_row(name *, uint32_t row, name_row)
 #define NEAP_TYPED_TABLE(name, FIELDS)                                                                       \
+    NEAP_TYPED_HANDLE(name##_handle);                                                                        \
+    NEAP_TYPED_TABLE_WITH_HANDLE(name, FIELDS, name##_handle)
+
+/// The same with a handle type from NEAP_TYPED_HANDLE, which a field's own struct or another table can hold.
+#define NEAP_TYPED_TABLE_WITH_HANDLE(name, FIELDS, Handle)                                                   \
+    typedef Handle name##_handle;                                                                            \
     NEAP_TABLE_TYPES_(name, FIELDS)                                                                          \
     NEAP_TABLE_LIFECYCLE_(name, FIELDS)                                                                      \
     NEAP_TABLE_LOOK_UPS_(name)                                                                               \
@@ -53,36 +59,14 @@
 
 #define NEAP_TABLE_FUNCTION_ NEAP_MAYBE_UNUSED_ static inline
 
-#define NEAP_FIELD_ITEM_(T, field) T field;
-#define NEAP_FIELD_COLUMN_(T, field) T *field;
-#define NEAP_FIELD_LAYOUT_(T, field) NEAP_LAYOUT_INIT(T),
-#define NEAP_FIELD_BIND_(T, field)                                                                           \
-    self_->field = NEAP_CAST_(T *, neap_table_column(&self_->table, column_++));
-#define NEAP_FIELD_GET_(T, field) memcpy(&value_.field, &self_->field[row_], sizeof(T));
-#define NEAP_FIELD_MOVE_(T, field) memcpy(&self_->field[row_], &self_->field[last_], sizeof(T));
-
-// For a memcpy, gcc builds a struct field on the stack, and its wide loads then wait for the narrow stores.
-// An assignment stores the members directly; the wrapper lets it take an array too.
-#if defined(__GNUC__) && !defined(__clang__)
-#define NEAP_FIELD_SET_(T, field)                                                                            \
-    {                                                                                                        \
-        typedef struct __attribute__((may_alias)) {                                                          \
-            T item_;                                                                                         \
-        } whole_;                                                                                            \
-        void *to_ = &self_->field[row_], *from_ = &value_.field;                                             \
-        *NEAP_CAST_(whole_ *, to_) = *NEAP_CAST_(whole_ *, from_);                                           \
-    }
-#else
-#define NEAP_FIELD_SET_(T, field) memcpy(&self_->field[row_], &value_.field, sizeof(T));
-#endif
+// The casts spare a field called `table` all errors but "duplicate member".
+#define NEAP_TABLE_IN_(self) NEAP_CAST_(neap_table *, NEAP_UNTYPED_(&(self)->table))
+#define NEAP_CONST_TABLE_IN_(self) NEAP_CAST_(const neap_table *, NEAP_CAST_(const void *, &(self)->table))
 
 #define NEAP_TABLE_TYPES_(name, FIELDS)                                                                      \
     typedef struct {                                                                                         \
         FIELDS(NEAP_FIELD_ITEM_)                                                                             \
     } name##_row;                                                                                            \
-    typedef struct {                                                                                         \
-        neap_handle untyped;                                                                                 \
-    } name##_handle;                                                                                         \
     typedef struct name name;                                                                                \
     struct name {                                                                                            \
         FIELDS(NEAP_FIELD_COLUMN_)                                                                           \
@@ -90,48 +74,56 @@
     };
 
 #define NEAP_TABLE_LIFECYCLE_(name, FIELDS)                                                                  \
+    NEAP_TABLE_FUNCTION_ unsigned name##_layouts_(neap_layout *columns_) {                                   \
+        unsigned column_ = 0;                                                                                \
+        FIELDS(NEAP_FIELD_CHECK_)                                                                            \
+        FIELDS(NEAP_FIELD_LAYOUT_)                                                                           \
+        return column_;                                                                                      \
+    }                                                                                                        \
     NEAP_TABLE_FUNCTION_ void name##_bind_(struct name *self_) {                                             \
         unsigned column_ = 0;                                                                                \
         FIELDS(NEAP_FIELD_BIND_)                                                                             \
     }                                                                                                        \
     NEAP_TABLE_FUNCTION_ size_t name##_bytes(uint32_t capacity_) {                                           \
-        const neap_layout columns_[] = {FIELDS(NEAP_FIELD_LAYOUT_)};                                         \
-        return neap_table_bytes(columns_, sizeof columns_ / sizeof *columns_, capacity_);                    \
+        neap_layout columns_[sizeof(struct name) / sizeof(void *)];                                          \
+        return neap_table_bytes(columns_, name##_layouts_(columns_), capacity_);                             \
     }                                                                                                        \
     NEAP_TABLE_FUNCTION_ neap_result name##_init(struct name *self_, uint32_t capacity_,                     \
                                                  const neap_desc *desc_) {                                   \
-        const neap_layout columns_[] = {FIELDS(NEAP_FIELD_LAYOUT_)};                                         \
+        neap_layout columns_[sizeof(struct name) / sizeof(void *)];                                          \
         neap_result result_ =                                                                                \
-            neap_table_init(&self_->table, columns_, sizeof columns_ / sizeof *columns_, capacity_, desc_);  \
+            neap_table_init(NEAP_TABLE_IN_(self_), columns_, name##_layouts_(columns_), capacity_, desc_);   \
         name##_bind_(self_);                                                                                 \
         return result_;                                                                                      \
     }                                                                                                        \
     NEAP_TABLE_FUNCTION_ void name##_destroy(struct name *self_) {                                           \
-        neap_table_destroy(&self_->table);                                                                   \
+        neap_table_destroy(NEAP_TABLE_IN_(self_));                                                           \
         name##_bind_(self_);                                                                                 \
     }
 
 #define NEAP_TABLE_LOOK_UPS_(name)                                                                           \
     NEAP_TABLE_FUNCTION_ uint32_t name##_count(const struct name *self_) {                                   \
-        return neap_table_count(&self_->table);                                                              \
+        return neap_table_count(NEAP_CONST_TABLE_IN_(self_));                                                \
     }                                                                                                        \
     NEAP_TABLE_FUNCTION_ uint32_t name##_row_of(const struct name *self_, name##_handle handle_) {           \
-        return neap_table_row_of(&self_->table, handle_.untyped);                                            \
+        return neap_table_row_of(NEAP_CONST_TABLE_IN_(self_), handle_.untyped);                              \
     }                                                                                                        \
     NEAP_TABLE_FUNCTION_ name##_handle name##_handle_of(const struct name *self_, uint32_t row_) {           \
-        name##_handle handle_ = {neap_table_handle_of(&self_->table, row_)};                                 \
+        name##_handle handle_ = {neap_table_handle_of(NEAP_CONST_TABLE_IN_(self_), row_)};                   \
         return handle_;                                                                                      \
     }                                                                                                        \
     NEAP_TABLE_FUNCTION_ name##_handle name##_oldest(const struct name *self_) {                             \
-        name##_handle handle_ = {neap_table_oldest(&self_->table)};                                          \
+        name##_handle handle_ = {neap_table_oldest(NEAP_CONST_TABLE_IN_(self_))};                            \
         return handle_;                                                                                      \
     }
 
-// clang-format off
 #define NEAP_TABLE_WHOLE_ROWS_(name, FIELDS)                                                                 \
+    NEAP_TABLE_FUNCTION_ void name##_load_(const struct name *self_, uint32_t row_, name##_row *value_) {    \
+        FIELDS(NEAP_FIELD_GET_)                                                                              \
+    }                                                                                                        \
     NEAP_TABLE_FUNCTION_ name##_row name##_get_row(const struct name *self_, uint32_t row_) {                \
         name##_row value_;                                                                                   \
-        FIELDS(NEAP_FIELD_GET_)                                                                              \
+        name##_load_(self_, row_, &value_);                                                                  \
         return value_;                                                                                       \
     }                                                                                                        \
     NEAP_TABLE_FUNCTION_ void name##_set_row(struct name *self_, uint32_t row_, name##_row value_) {         \
@@ -141,22 +133,21 @@
                                          name##_row *value_) {                                               \
         uint32_t row_ = name##_row_of(self_, handle_);                                                       \
         if (row_ != NEAP_NO_ROW)                                                                             \
-            *value_ = name##_get_row(self_, row_);                                                           \
+            name##_load_(self_, row_, value_);                                                               \
         return row_ != NEAP_NO_ROW;                                                                          \
     }                                                                                                        \
     NEAP_TABLE_FUNCTION_ bool name##_set(struct name *self_, name##_handle handle_, name##_row value_) {     \
         uint32_t row_ = name##_row_of(self_, handle_);                                                       \
         if (row_ != NEAP_NO_ROW)                                                                             \
-            name##_set_row(self_, row_, value_);                                                             \
+            name##_set_row(self_, row_, NEAP_MOVE_(name##_row, value_));                                     \
         return row_ != NEAP_NO_ROW;                                                                          \
     }
-// clang-format on
 
 #define NEAP_TABLE_ADD_AND_REMOVE_(name, FIELDS)                                                             \
     NEAP_TABLE_FUNCTION_ name##_handle name##_add(struct name *self_, name##_row value_) {                   \
-        name##_handle handle_ = {neap_table_append_(&self_->table)};                                         \
+        name##_handle handle_ = {neap_table_append_(NEAP_TABLE_IN_(self_))};                                 \
         if (NEAP_LIKELY_(neap_generation_is_live_(handle_.untyped.generation)))                              \
-            name##_set_row(self_, name##_count(self_) - 1, value_);                                          \
+            name##_set_row(self_, name##_count(self_) - 1, NEAP_MOVE_(name##_row, value_));                  \
         return handle_;                                                                                      \
     }                                                                                                        \
     NEAP_TABLE_FUNCTION_ bool name##_remove(struct name *self_, name##_handle handle_) {                     \
@@ -166,7 +157,7 @@
         if (row_ != last_) {                                                                                 \
             FIELDS(NEAP_FIELD_MOVE_)                                                                         \
         }                                                                                                    \
-        neap_table_unlink_(&self_->table, handle_.untyped);                                                  \
+        neap_table_unlink_(NEAP_TABLE_IN_(self_), handle_.untyped);                                          \
         return true;                                                                                         \
     }                                                                                                        \
     NEAP_TABLE_FUNCTION_ bool name##_remove_row(struct name *self_, uint32_t row_) {                         \

@@ -26,8 +26,8 @@ static size_t stagger_padding(column_stagger *stagger, size_t offset, size_t ali
         padding = 0;
         stagger->crowded = 0;
     }
-    for (size_t near = 0; near < stagger->gap * ALIAS_LINE; near += ALIAS_LINE)
-        stagger->crowded |= alias_bit(offset + padding + near) | alias_bit(offset + padding - near);
+    for (size_t distance = 0; distance < stagger->gap * ALIAS_LINE; distance += ALIAS_LINE)
+        stagger->crowded |= alias_bit(offset + padding + distance) | alias_bit(offset + padding - distance);
     return padding;
 }
 

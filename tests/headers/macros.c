@@ -13,6 +13,17 @@ typedef struct {
 NEAP_TYPED_SLOTS(bullets, bullet);
 NEAP_TYPED_SLOTS(enemies, enemy);
 
+// Every kind of field that a table takes.
+typedef char label[8];
+#define UNIT_FIELDS(X) X(bullet, shot) X(label, name) X(const char *, motto) X(units_handle, leader)
+NEAP_TYPED_TABLE(units, UNIT_FIELDS);
+
+NEAP_TYPED_HANDLE(squad_handle);
+typedef struct {
+    squad_handle rival;
+} squad;
+NEAP_TYPED_SLOTS_WITH_HANDLE(squads, squad, squad_handle);
+
 NEAP_ASSERT_SIZE(bullet, 8);
 NEAP_ASSERT_FITS(bullet, 8);
 NEAP_ASSERT_ALIGN(bullet, 4);
@@ -31,6 +42,10 @@ static inline bullet *mistake(bullets *all, enemies_handle handle) {
 #elif defined(WRONG_POINTER)
 static inline enemy *mistake(neap_arena *arena) {
     return NEAP_NEW(arena, bullet, 1);
+}
+#elif defined(WRONG_OWN_HANDLE)
+static inline enemy *mistake(enemies *all, const squad *one) {
+    return enemies_get(all, one->rival);
 }
 #elif defined(WRONG_FORMAT)
 static inline char *mistake(neap_arena *arena) {

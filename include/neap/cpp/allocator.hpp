@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_ALLOCATOR_HPP
 #define NEAP_CPP_ALLOCATOR_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <cstdio>
 #include <cstdlib>
 #include <neap/cpp/arena.hpp>
@@ -11,8 +13,8 @@
 // Left to themselves, compilers keep one copy of a call that many containers make, and so lose its constant
 // size and alignment.
 #if defined(__GNUC__)
-#define NEAP_ALWAYS_INLINE_ __attribute__((always_inline)) inline
-#define NEAP_NEVER_INLINE_ __attribute__((noinline))
+#define NEAP_ALWAYS_INLINE_ __attribute__((__always_inline__)) inline
+#define NEAP_NEVER_INLINE_ __attribute__((__noinline__))
 #elif defined(_MSC_VER)
 #define NEAP_ALWAYS_INLINE_ __forceinline
 #define NEAP_NEVER_INLINE_ __declspec(noinline)
@@ -51,7 +53,7 @@ public:
         return neap_arena_alloc(target_, size, align);
     }
     // Not even the last block: a container may end after a rewind has given its bytes to another.
-    static void free(void *, size_t, size_t) {}
+    static void release(void *, size_t, size_t) {}
     const neap_arena *native() const { return target_; }
 
 private:
@@ -63,7 +65,7 @@ public:
     pool_source(block_pool &target) noexcept : target_(&target) {}
 
     NEAP_ALWAYS_INLINE_ void *alloc(size_t size, size_t align) const { return target_->alloc(size, align); }
-    void free(void *block, size_t size, size_t align) const { target_->free(block, size, align); }
+    void release(void *block, size_t size, size_t align) const { (target_->free)(block, size, align); }
     const neap_pool *native() const { return target_->native(); }
 
     // The part of alloc that makes no call. Its null is no refusal: alloc must then be asked.
@@ -85,7 +87,7 @@ public:
     NEAP_ALWAYS_INLINE_ void *alloc(size_t size, size_t align) const {
         return neap_heap_alloc(target_, size, align);
     }
-    void free(void *block, size_t, size_t) const { neap_heap_free(target_, block); }
+    void release(void *block, size_t, size_t) const { neap_heap_free(target_, block); }
     const neap_heap *native() const { return target_; }
 
 private:
@@ -123,7 +125,9 @@ public:
             return allocate_from(source_, count);
         }
     }
-    void deallocate(T *items, size_t count) noexcept { source_.free(items, count * item_size(), alignof(T)); }
+    void deallocate(T *items, size_t count) noexcept {
+        source_.release(items, count * item_size(), alignof(T));
+    }
 
     template <class Other>
     bool operator==(const allocator<Other, Source> &other) const noexcept {
@@ -171,4 +175,6 @@ template <class T>
 using heap_allocator = detail::allocator<T, detail::heap_source>;
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

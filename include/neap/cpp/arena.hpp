@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_ARENA_HPP
 #define NEAP_CPP_ARENA_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/arena.h>
 #include <neap/cpp/objects.hpp>
 #include <neap/cpp/owner.hpp>
@@ -105,4 +107,6 @@ private:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_ATOMIC_ARENA_HPP
 #define NEAP_CPP_ATOMIC_ARENA_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/atomic_arena.h>
 #include <neap/cpp/cursor.hpp>
 
@@ -21,4 +23,6 @@ public:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_BLOCK_POOL_HPP
 #define NEAP_CPP_BLOCK_POOL_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/owner.hpp>
 #include <neap/pool.h>
 
@@ -20,7 +22,7 @@ public:
           larger_(larger.resize && *this ? larger : as_parent()) {}
 
     [[nodiscard]] void *alloc() { return neap_pool_alloc(native()); }
-    void free(void *item) { neap_pool_free(native(), item); }
+    void(free)(void *item) { neap_pool_free(native(), item); }
     [[nodiscard]] bool alloc_many(void **items, size_t count) {
         return neap_pool_alloc_many(native(), items, count);
     }
@@ -31,11 +33,11 @@ public:
     [[nodiscard]] void *alloc(size_t size, size_t align) {
         return fits(size, align) ? alloc() : larger_.resize(larger_.self, nullptr, 0, size, align);
     }
-    void free(void *block, size_t size, size_t align) {
+    void(free)(void *block, size_t size, size_t align) {
         // The first test is the pool's own, and so costs nothing. Checks make it fail.
         if (NEAP_LIKELY_(reinterpret_cast<uintptr_t>(block) - native()->first < native()->span) ||
             fits(size, align))
-            free(block);
+            neap_pool_free(native(), block);
         else if (block && larger_.release)
             larger_.release(larger_.self, block, size, align);
     }
@@ -54,4 +56,6 @@ private:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_CURSOR_HPP
 #define NEAP_CPP_CURSOR_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/arena.hpp>
 #include <neap/cursor.h>
 
@@ -28,4 +30,6 @@ private:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

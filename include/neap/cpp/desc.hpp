@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_DESC_HPP
 #define NEAP_CPP_DESC_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/common.h>
 
 namespace neap {
@@ -41,4 +43,6 @@ private:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_DOUBLE_STACK_HPP
 #define NEAP_CPP_DOUBLE_STACK_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/objects.hpp>
 #include <neap/cpp/owner.hpp>
 #include <neap/double_stack.h>
@@ -50,4 +52,6 @@ public:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

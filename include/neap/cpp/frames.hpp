@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_FRAMES_HPP
 #define NEAP_CPP_FRAMES_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/arena.hpp>
 #include <neap/frames.h>
 
@@ -24,4 +26,6 @@ public:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

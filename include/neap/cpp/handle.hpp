@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_HANDLE_HPP
 #define NEAP_CPP_HANDLE_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/handle.h>
 #include <typeindex> // the lightest header that declares std::hash
 
@@ -32,4 +34,5 @@ struct std::hash<neap::handle<Tag>> {
     }
 };
 
+#include <neap/detail/end.hpp>
 #endif

@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_HEAP_HPP
 #define NEAP_CPP_HEAP_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/objects.hpp>
 #include <neap/cpp/owner.hpp>
 #include <neap/heap.h>
@@ -13,7 +15,7 @@ public:
     explicit heap(const neap_desc &from) : owner(neap_heap_init, &from) {}
 
     [[nodiscard]] void *alloc(size_t size, size_t align) { return neap_heap_alloc(native(), size, align); }
-    void free(void *block) { neap_heap_free(native(), block); }
+    void(free)(void *block) { neap_heap_free(native(), block); }
     [[nodiscard]] void *resize(void *block, size_t new_size, size_t align) {
         return neap_heap_resize(native(), block, new_size, align);
     }
@@ -24,7 +26,7 @@ public:
         void *block = alloc(sizeof(T), alignof(T));
         if (!block)
             return nullptr;
-        auto undo = [this, block] { this->free(block); };
+        auto undo = [this, block] { neap_heap_free(native(), block); };
         return detail::construct_or_undo<T>(block, undo, std::forward<Args>(args)...);
     }
 
@@ -37,7 +39,7 @@ public:
         if constexpr (std::has_virtual_destructor_v<T>)
             block = dynamic_cast<const void *>(object);
         object->~T();
-        free(const_cast<void *>(block));
+        neap_heap_free(native(), const_cast<void *>(block));
     }
 
     size_t usable_size(const void *block) const { return neap_heap_usable_size(native(), block); }
@@ -54,4 +56,6 @@ public:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

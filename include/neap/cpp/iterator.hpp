@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_ITERATOR_HPP
 #define NEAP_CPP_ITERATOR_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <cstddef>
 #include <iterator>
 #include <memory>
@@ -41,4 +43,6 @@ public:
 };
 
 } // namespace neap::detail
+
+#include <neap/detail/end.hpp>
 #endif

@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_OBJECTS_HPP
 #define NEAP_CPP_OBJECTS_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/detail/window.h>
 #include <new>
 #include <type_traits>
@@ -89,4 +91,6 @@ private:
 };
 
 } // namespace neap::detail
+
+#include <neap/detail/end.hpp>
 #endif

@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_OWNER_HPP
 #define NEAP_CPP_OWNER_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/desc.hpp>
 
 namespace neap::detail {
@@ -49,4 +51,5 @@ bool call_visitor(const Block *block, void *visit) noexcept {
     ::neap::detail::owner<neap_##name, &neap_##name##_destroy, &neap_##name##_reset, &neap_##name##_stats,   \
                           &neap_##name##_probe, &neap_##name##_validate>
 
+#include <neap/detail/end.hpp>
 #endif

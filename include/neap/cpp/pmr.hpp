@@ -2,10 +2,16 @@
 #ifndef NEAP_CPP_PMR_HPP
 #define NEAP_CPP_PMR_HPP
 
-#include <cstring>
-#include <memory_resource>
-#include <neap/cpp/allocator.hpp>
+#include <neap/detail/begin.hpp>
 
+#include <cstring>
+#include <neap/cpp/allocator.hpp>
+#if __has_include(<memory_resource>)
+#include <memory_resource>
+#endif
+
+// Apple's libc++ has the header for every target, but the resources only from macOS 14 and iOS 17.
+#ifdef __cpp_lib_memory_resource
 namespace neap {
 namespace detail {
 
@@ -25,7 +31,7 @@ private:
         return detail::alloc_or_throw(source_, at_least_one(size), align);
     }
     void do_deallocate(void *block, size_t size, size_t align) override {
-        source_.free(block, at_least_one(size), align);
+        source_.release(block, at_least_one(size), align);
     }
     bool do_is_equal(const memory_resource &other) const noexcept override { return this == &other; }
 
@@ -75,4 +81,7 @@ inline neap_allocator as_parent(std::pmr::memory_resource &source) {
 }
 
 } // namespace neap
+#endif
+
+#include <neap/detail/end.hpp>
 #endif

@@ -5,6 +5,8 @@
 #ifndef NEAP_CPP_POOL_HPP
 #define NEAP_CPP_POOL_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <cstring>
 #include <neap/cpp/iterator.hpp>
 #include <neap/cpp/objects.hpp>
@@ -131,4 +133,6 @@ private:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_RANGES_HPP
 #define NEAP_CPP_RANGES_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/owner.hpp>
 #include <neap/ranges.h>
 
@@ -17,7 +19,7 @@ public:
     [[nodiscard]] neap_range alloc(uint64_t size, uint64_t align) {
         return neap_ranges_alloc(native(), size, align);
     }
-    bool free(neap_handle range) { return neap_ranges_free(native(), range); }
+    bool(free)(neap_handle range) { return neap_ranges_free(native(), range); }
     [[nodiscard]] bool resize(neap_handle range, uint64_t new_size) {
         return neap_ranges_resize(native(), range, new_size);
     }
@@ -40,4 +42,6 @@ public:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_RECORDS_HPP
 #define NEAP_CPP_RECORDS_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <cstring>
 #include <neap/cpp/objects.hpp>
 #include <neap/cpp/owner.hpp>
@@ -81,4 +83,6 @@ private:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

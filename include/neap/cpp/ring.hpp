@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_RING_HPP
 #define NEAP_CPP_RING_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/objects.hpp>
 #include <neap/cpp/owner.hpp>
 #include <neap/ring.h>
@@ -31,4 +33,6 @@ public:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

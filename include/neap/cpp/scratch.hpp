@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_SCRATCH_HPP
 #define NEAP_CPP_SCRATCH_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/arena.hpp>
 #include <neap/scratch.h>
 
@@ -23,4 +25,6 @@ public:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

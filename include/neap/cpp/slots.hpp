@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_SLOTS_HPP
 #define NEAP_CPP_SLOTS_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/handle.hpp>
 #include <neap/cpp/iterator.hpp>
 #include <neap/cpp/objects.hpp>
@@ -145,5 +147,11 @@ private:
     }
 };
 
+/// The same type, for code in which Qt has made `slots` a macro.
+template <class T>
+using slot_map = slots<T>;
+
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

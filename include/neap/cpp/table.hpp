@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_TABLE_HPP
 #define NEAP_CPP_TABLE_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/handle.hpp>
 #include <neap/cpp/iterator.hpp>
 #include <neap/cpp/objects.hpp>
@@ -46,13 +48,12 @@ struct row_reference<Column> {
 template <class... Columns>
 class table : public NEAP_OWNER_(table) {
     static_assert(sizeof...(Columns) > 0, "a table needs a column");
-    static_assert((std::is_nothrow_move_constructible_v<Columns> && ...),
-                  "a table moves its rows, so each column needs a noexcept move constructor");
 
     template <class Reference>
     struct position;
 
 public:
+    /// The columns may still be incomplete here, so a column can hold handles to other rows.
     using handle = neap::handle<table>;
     /// A tuple of references to a row's items, or with one column a plain reference.
     using reference = typename detail::row_reference<Columns...>::type;
@@ -60,17 +61,20 @@ public:
     using iterator = detail::iterator<position<reference>>;
     using const_iterator = detail::iterator<position<const_reference>>;
 
-    static size_t bytes(uint32_t capacity) { return neap_table_bytes(LAYOUTS, WIDTH, capacity); }
+    static size_t bytes(uint32_t capacity) { return neap_table_bytes(LAYOUTS_, WIDTH_, capacity); }
 
     explicit table(uint32_t capacity, const neap_desc &from = {})
-        : owner(neap_table_init, LAYOUTS, WIDTH, capacity, &from),
-          columns_(find_columns(std::index_sequence_for<Columns...>())) {}
+        : owner(neap_table_init, LAYOUTS_, WIDTH_, capacity, &from),
+          columns_(find_columns(std::index_sequence_for<Columns...>())) {
+        static_assert((std::is_nothrow_move_constructible_v<Columns> && ...),
+                      "a table moves its rows, so each column needs a noexcept move constructor");
+    }
     ~table() { reset(); }
 
     /// Moves the items into a new last row. When full it returns null, or with NEAP_RECYCLE_OLDEST destroys
     /// the oldest row first. Any copy is made before the call, so a throw changes nothing.
     handle add(Columns... items) {
-        if (!MOVES_AS_BYTES && NEAP_UNLIKELY_(is_full()))
+        if (!MOVES_AS_BYTES_ && NEAP_UNLIKELY_(is_full()))
             while (remove({neap_table_next_eviction_(native())})) {
             }
         neap_handle added = neap_table_append_(native());
@@ -140,7 +144,7 @@ public:
     template <class Test>
     uint32_t remove_if(Test test) {
         auto goes = [this, &test](uint32_t row) noexcept -> bool { return test((*this)[row]); };
-        if constexpr (MOVES_AS_BYTES) {
+        if constexpr (MOVES_AS_BYTES_) {
             auto from_c = [](uint32_t row, void *user) {
                 return (*static_cast<decltype(goes) *>(user))(row);
             };
@@ -188,7 +192,7 @@ public:
     }
 
     [[nodiscard]] neap_result copy_from(const table &from) {
-        static_assert(MOVES_AS_BYTES, "a snapshot copies its items as bytes");
+        static_assert(MOVES_AS_BYTES_, "a snapshot copies its items as bytes");
         return neap_table_copy(native(), from.native());
     }
 
@@ -201,9 +205,9 @@ public:
 private:
     using pointers = std::tuple<Columns *...>;
 
-    static constexpr unsigned WIDTH = sizeof...(Columns);
-    static constexpr neap_layout LAYOUTS[WIDTH] = {{sizeof(Columns), alignof(Columns)}...};
-    static constexpr bool MOVES_AS_BYTES = (std::is_trivially_copyable_v<Columns> && ...);
+    static constexpr unsigned WIDTH_ = sizeof...(Columns);
+    static constexpr neap_layout LAYOUTS_[WIDTH_] = {{sizeof(Columns), alignof(Columns)}...};
+    static constexpr bool MOVES_AS_BYTES_ = (std::is_trivially_copyable_v<Columns> && ...);
 
     template <class Reference>
     struct position {
@@ -211,7 +215,7 @@ private:
         size_t row = 0;
 
         Reference get() const {
-            if constexpr (WIDTH == 1)
+            if constexpr (WIDTH_ == 1)
                 return std::get<0>(columns)[row];
             else
                 return std::apply([at = row](Columns *...all) { return Reference(all[at]...); }, columns);
@@ -263,4 +267,6 @@ private:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

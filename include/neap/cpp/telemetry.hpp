@@ -2,6 +2,8 @@
 #ifndef NEAP_CPP_TELEMETRY_HPP
 #define NEAP_CPP_TELEMETRY_HPP
 
+#include <neap/detail/begin.hpp>
+
 #include <neap/cpp/desc.hpp>
 #include <neap/telemetry.h>
 
@@ -46,4 +48,6 @@ private:
 };
 
 } // namespace neap
+
+#include <neap/detail/end.hpp>
 #endif

@@ -2,24 +2,31 @@
 #ifndef NEAP_DETAIL_COMPILER_H
 #define NEAP_DETAIL_COMPILER_H
 
-#include <stdalign.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+#if !defined(__cplusplus) && !defined(_MSC_VER)
+#include <stdalign.h>
+#elif !defined(__cplusplus) && !defined(alignas) // the Windows SDK has that header only from version 20348
+#define alignas _Alignas
+#define alignof _Alignof
+#endif
+
 #if defined(_WIN32) && defined(NEAP_EXPORTS)
 #define NEAP_API_ __declspec(dllexport)
 #elif defined(__GNUC__) && !defined(_WIN32)
-#define NEAP_API_ __attribute__((visibility("default")))
+#define NEAP_API_ __attribute__((__visibility__("default")))
 #else
 #define NEAP_API_
 #endif
 
-#ifdef __GNUC__
+// Attributes have their underscores, because a program may define `unused` or `printf`.
+#if defined(__GNUC__) || defined(__clang__) // clang-cl is only the second
 #define NEAP_LIKELY_(condition) __builtin_expect(!!(condition), 1)
 #define NEAP_UNLIKELY_(condition) __builtin_expect(!!(condition), 0)
 #define NEAP_ASSUME_(condition) ((condition) ? (void)0 : __builtin_unreachable())
-#define NEAP_MAYBE_UNUSED_ __attribute__((unused))
+#define NEAP_MAYBE_UNUSED_ __attribute__((__unused__))
 #else
 #define NEAP_LIKELY_(condition) (condition)
 #define NEAP_UNLIKELY_(condition) (condition)
@@ -39,9 +46,10 @@
 
 // To MinGW's gcc, "printf" means the dialect from before C99.
 #if defined(__clang__)
-#define NEAP_PRINTF_(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
+#define NEAP_PRINTF_(format_at, arguments_at) __attribute__((__format__(__printf__, format_at, arguments_at)))
 #elif defined(__GNUC__)
-#define NEAP_PRINTF_(format_at, arguments_at) __attribute__((format(gnu_printf, format_at, arguments_at)))
+#define NEAP_PRINTF_(format_at, arguments_at)                                                                \
+    __attribute__((__format__(__gnu_printf__, format_at, arguments_at)))
 #else
 #define NEAP_PRINTF_(format_at, arguments_at)
 #endif
@@ -54,6 +62,15 @@
 #define NEAP_CAST_(T, pointer) ((T)(pointer))
 #endif
 
+// At /W4, MSVC warns of every struct that alignas pads.
+#ifdef _MSC_VER
+#define NEAP_ALLOW_PADDING_ __pragma(warning(push)) __pragma(warning(disable : 4324))
+#define NEAP_END_ALLOW_PADDING_ __pragma(warning(pop))
+#else
+#define NEAP_ALLOW_PADDING_
+#define NEAP_END_ALLOW_PADDING_
+#endif
+
 // The inline functions are C. A C++ program's warnings against C idioms are not meant for them.
 // clang-format off
 #if defined(__cplusplus) && defined(__GNUC__) && !defined(__CUDACC__)
@@ -64,11 +81,11 @@
     extern "C" {
 #define NEAP_END_C_ } _Pragma("GCC diagnostic pop")
 #elif defined(__cplusplus)
-#define NEAP_BEGIN_C_ extern "C" {
-#define NEAP_END_C_ }
+#define NEAP_BEGIN_C_ NEAP_ALLOW_PADDING_ extern "C" {
+#define NEAP_END_C_ } NEAP_END_ALLOW_PADDING_
 #else
-#define NEAP_BEGIN_C_
-#define NEAP_END_C_
+#define NEAP_BEGIN_C_ NEAP_ALLOW_PADDING_
+#define NEAP_END_C_ NEAP_END_ALLOW_PADDING_
 #endif
 // clang-format on
 
