@@ -2,6 +2,7 @@
 # Writes the library as neap.h and neap.c, and beside them each header that neap.h does not include.
 cmake_minimum_required(VERSION 3.21)
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
+include(${CMAKE_CURRENT_LIST_DIR}/PrivateNames.cmake)
 set(own_include "\n#include (<neap/[^>]+>|\"[^\"]+\")[^\n]*")
 
 # Appends a file to `text` after the files of neap that it includes, unless it is in `taken` already.
@@ -46,15 +47,21 @@ endfunction()
 take(include/neap/neap.h)
 write(neap.h)
 set(in_neap_h ${taken})
+set(neap_h "${text}")
 
+set(cpp_end include/neap/detail/end.hpp)
 file(GLOB others RELATIVE ${root}/include/neap ${root}/include/neap/*.* ${root}/include/neap/adapters/*.h)
 foreach(other IN LISTS others)
     if(NOT include/neap/${other} IN_LIST in_neap_h)
         string(REGEX REPLACE "[^/]+/" "../" up ${other})
         cmake_path(REPLACE_FILENAME up neap.h)
         set(text "#include \"${up}\"\n")
-        set(taken ${in_neap_h})
+        set(taken ${in_neap_h} ${cpp_end}) # one end for the whole file, as there is one begin
         take(include/neap/${other})
+        if(other MATCHES "\\.hpp$")
+            list(REMOVE_ITEM taken ${cpp_end})
+            take(${cpp_end})
+        endif()
         write(${other})
     endif()
 endforeach()
@@ -64,14 +71,8 @@ endforeach()
 set(text "")
 set(taken ${in_neap_h})
 take(src/os/platform.h)
-string(APPEND text [[
-
-#include "neap.h"
-
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wunused-function" // inline ones, which it passes over only in a header
-#endif
-]])
+set(platform "${text}")
+set(text "")
 foreach(folder core linear items fit telemetry)
     take_all(src/${folder}/*.c)
 endforeach()
@@ -80,4 +81,23 @@ string(APPEND text "\n#if NEAP_HAS_CHECKS\n")
 take_all(src/checks/*.c)
 string(APPEND text "#endif\n")
 take_all(src/os/*.c)
+neap_keep_names_private(text "${neap_h}")
+set(text "#ifdef __cplusplus
+#error \"neap.c is C11. Compile it as C, in a file of its own, and link it with the C++ code.\"
+#else
+${platform}
+#include \"neap.h\"
+
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored \"-Wunused-function\" // inline ones, which it passes over only in a header
+#endif
+NEAP_ALLOW_PADDING_
+${text}
+NEAP_END_ALLOW_PADDING_
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
+#endif
+")
 write(neap.c)

@@ -6,7 +6,8 @@ file(GLOB outputs RELATIVE ${PROJECT_SOURCE_DIR}/include/neap ${PROJECT_SOURCE_D
 list(PREPEND outputs neap.c neap.h neap.hpp cuda.cuh)
 list(TRANSFORM outputs PREPEND ${amalgamation}/)
 add_custom_command(OUTPUT ${outputs} COMMENT "Generating neap.h and neap.c"
-    COMMAND ${CMAKE_COMMAND} -D OUT=${amalgamation} -P ${script} DEPENDS ${inputs} ${script})
+    COMMAND ${CMAKE_COMMAND} -D OUT=${amalgamation} -P ${script}
+    DEPENDS ${inputs} ${script} ${PROJECT_SOURCE_DIR}/cmake/PrivateNames.cmake)
 if(NEAP_INSTALL OR NEAP_AMALGAMATED)
     add_custom_target(amalgamation ALL DEPENDS ${amalgamation}/neap.c)
 endif()

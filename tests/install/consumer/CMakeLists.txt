@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(consumer C)
+project(consumer ${LANGUAGE})
 
 if(WAY STREQUAL find_package)
     find_package(neap 0.1 REQUIRED)
@@ -14,11 +14,13 @@ endif()
 if(NEAP_SOURCE)
     get_directory_property(folders DIRECTORY ${NEAP_SOURCE} SUBDIRECTORIES)
     get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-    if(NOT folders STREQUAL "${NEAP_SOURCE}/src" OR NOT languages STREQUAL "C" OR CMAKE_BUILD_TYPE)
+    if(NOT folders STREQUAL "${NEAP_SOURCE}/src" OR NOT languages MATCHES "^C(;${LANGUAGE})?$" OR CMAKE_BUILD_TYPE)
         message(FATAL_ERROR "neap brought more than its library: ${folders} ${languages} ${CMAKE_BUILD_TYPE}")
     endif()
 endif()
 
+set_source_files_properties(main.c PROPERTIES LANGUAGE ${LANGUAGE})
+set(CMAKE_C_STANDARD 99) # which neap::neap must raise
 add_executable(plain main.c)
 target_link_libraries(plain PRIVATE neap::neap)
 add_executable(counted main.c)

@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#if !defined(__cplusplus) && __STDC_VERSION__ < 201112L
+#error "neap::neap did not ask for C11"
+#endif
+
 int main(int argc, char **argv) {
     neap_telemetry telemetry;
     if (argc != 2 || neap_telemetry_init(&telemetry, 1, 0, NULL) != NEAP_OK)
