@@ -151,12 +151,12 @@ static void write_cache_file(const char *path, long days_old) {
 }
 
 TEST(the_name_cache_forgets_a_build_after_90_days) {
-    g_mkdir_with_parents("neap/names-1", 0700);
-    write_cache_file("neap/names-1/89.json", 89);
-    write_cache_file("neap/names-1/91.json", 91);
+    g_mkdir_with_parents("neap/names-2", 0700);
+    write_cache_file("neap/names-2/89.json", 89);
+    write_cache_file("neap/names-2/91.json", 91);
     site_of("update", NULL);
-    assert_true(g_file_test("neap/names-1/89.json", G_FILE_TEST_EXISTS));
-    assert_false(g_file_test("neap/names-1/91.json", G_FILE_TEST_EXISTS));
+    assert_true(g_file_test("neap/names-2/89.json", G_FILE_TEST_EXISTS));
+    assert_false(g_file_test("neap/names-2/91.json", G_FILE_TEST_EXISTS));
 }
 
 int main(void) {

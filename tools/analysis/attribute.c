@@ -58,7 +58,7 @@ static site site_of(finding found) {
 static GBytes *key_of(const site *which) {
     const call *at = &which->at;
     uint64_t key[] = {(uintptr_t)at->module,      (uintptr_t)at->source.function,
-                      (uintptr_t)at->source.file, at->source.file ? at->source.line : at->offset,
+                      (uintptr_t)at->source.file, at->source.line ? at->source.line : at->offset,
                       (uintptr_t)which->via,      which->is_driver};
     return g_bytes_new(key, sizeof key);
 }

@@ -1,6 +1,7 @@
 #include "analysis/calls.h"
 
 #include "analysis/roles.h"
+#include "symbols/file_index.h"
 #include "symbols/name_cache.h"
 #include "symbols/names.h"
 
@@ -8,16 +9,16 @@
 #include <string.h>
 
 typedef struct {
-    const char *path; // printable; NULL until the module is opened
+    module_status status;
     module_symbols *symbols;
     name_cache *cache;
     const char *problem; // why there are no symbols
-    bool lacks_names;
 } module_names;
 
 struct call_namer {
     const trace_reader *reader;
     const GPtrArray *wrappers;
+    symbol_search *search;
     module_names *modules;
     uint32_t module_count;
     GHashTable *places; // a set of named_place, found by the trace_place that each begins with
@@ -33,11 +34,15 @@ static gboolean is_same_place(const void *a, const void *b) {
     return left->module == right->module && left->offset == right->offset;
 }
 
-call_namer *call_namer_new(const trace_reader *reader, const GPtrArray *wrappers) {
+call_namer *call_namer_new(const trace_reader *reader, const GPtrArray *wrappers,
+                           const GPtrArray *debug_paths, bool may_download) {
     call_namer *namer = g_new(call_namer, 1);
     uint32_t count = trace_get_info(reader)->module_count;
-    *namer = (call_namer){reader, wrappers, g_new0(module_names, count), count,
-                          g_hash_table_new_full(hash_place, is_same_place, g_free, NULL)};
+    symbol_search *search =
+        symbol_search_new(debug_paths, count ? trace_get_module(reader, 0).path : "", may_download);
+    *namer = (call_namer){reader, wrappers,
+                          search, g_new0(module_names, count),
+                          count,  g_hash_table_new_full(hash_place, is_same_place, g_free, NULL)};
     return namer;
 }
 
@@ -49,6 +54,7 @@ void call_namer_free(call_namer *namer) {
         name_cache_close(namer->modules[i].cache);
     }
     g_free(namer->modules);
+    symbol_search_free(namer->search);
     g_hash_table_unref(namer->places);
     g_free(namer);
 }
@@ -58,19 +64,24 @@ static const char *look_up(call_namer *namer, uint32_t number, uint64_t address,
     if (number == TRACE_NO_MODULE)
         return g_intern_static_string("[generated code]");
     module_names *module = &namer->modules[number];
-    if (!module->path) {
+    if (!module->status.path) {
         trace_module recorded = trace_get_module(namer->reader, number);
-        module->path = intern_printable(recorded.path);
-        module->symbols = module_symbols_open(recorded.path, recorded.build_id, &module->problem);
-        module->cache = name_cache_open(recorded.build_id);
+        module->status.path = intern_printable(recorded.path);
+        module->symbols = module_symbols_open(namer->search, recorded, &module->problem);
+        module->cache = name_cache_open(module_identity(recorded));
+        module->status.is_unverified = module->symbols && !*module_identity(recorded);
     }
     if (module->symbols) {
         module_symbols_describe(module->symbols, address, lines);
         name_cache_put(module->cache, address, lines);
-    } else if (!name_cache_get(module->cache, address, lines)) {
-        module->lacks_names = true;
+        module->status.flaw = module_symbols_flaw(module->symbols);
+    } else {
+        cache_result result = name_cache_get(module->cache, address, lines);
+        module->status.has_old_names |= result == CACHE_OLD_HIT;
+        if (result == CACHE_MISS)
+            module->status.problem = module->problem;
     }
-    return module->path;
+    return module->status.path;
 }
 
 named_place *call_namer_name(call_namer *namer, trace_place place) {
@@ -93,13 +104,8 @@ named_place *call_namer_name(call_namer *namer, trace_place place) {
     return named;
 }
 
-void call_namer_add_notes(const call_namer *namer, GPtrArray *notes) {
-    for (uint32_t i = 0; i < namer->module_count; i++) {
-        const module_names *module = &namer->modules[i];
-        if (module->lacks_names && g_path_is_absolute(module->path)) // the kernel's vDSO has no file
-            g_ptr_array_add(notes, g_strdup_printf("%s %s, so calls in it are shown by offset.", module->path,
-                                                   module->problem));
-    }
+module_status call_namer_status(const call_namer *namer, uint32_t module) {
+    return namer->modules[module].status;
 }
 
 const char *base_name(const char *path) {
@@ -125,6 +131,8 @@ const char *call_name(const call *which) {
 }
 
 const char *call_source(const call *which) {
+    if (which->source.file && !which->source.line)
+        return g_intern_string(base_name(which->source.file));
     if (!which->source.file)
         return which->source.function ? address_of(which) : "";
     g_autofree char *text = g_strdup_printf("%s:%u", base_name(which->source.file), which->source.line);

@@ -29,15 +29,24 @@ typedef struct {
 typedef struct call_namer call_namer;
 
 /// `reader` has been read to its end, and outlasts the namer. `wrappers` are the user's patterns for
-/// role_of_call, and outlast it too.
-call_namer *call_namer_new(const trace_reader *reader, const GPtrArray *wrappers);
+/// role_of_call, and outlast it too. The last two are for symbol_search_new.
+call_namer *call_namer_new(const trace_reader *reader, const GPtrArray *wrappers,
+                           const GPtrArray *debug_paths, bool may_download);
 void call_namer_free(call_namer *namer);
 
 /// Lasts as long as the namer.
 named_place *call_namer_name(call_namer *namer, trace_place place);
 
-/// Appends to `notes` a sentence for each module in which names were wanted and could not be had.
-void call_namer_add_notes(const call_namer *namer, GPtrArray *notes);
+/// What is wrong with the names that were asked of a module so far.
+typedef struct {
+    const char *path;    ///< as in a call; NULL if none was asked
+    const char *problem; ///< what became of its file, if that left a call without a name
+    const char *flaw;    ///< see module_symbols_flaw
+    bool is_unverified;  ///< its file may be another build's
+    bool has_old_names;  ///< see CACHE_OLD_HIT
+} module_status;
+
+module_status call_namer_status(const call_namer *namer, uint32_t module);
 
 /// The function, or else "MODULE+0xOFFSET". Interned.
 const char *call_name(const call *which);

@@ -14,7 +14,7 @@ static void set_count(json_t *object, const char *key, uint64_t value) {
 // ---- Sites ----
 
 static json_t *call_json(const call *which) {
-    json_t *line = which->source.file ? json_integer(which->source.line) : NULL;
+    json_t *line = which->source.line ? json_integer(which->source.line) : NULL;
     return json_pack("{ss? ss? so? ss sI}", "function", which->source.function, "file", which->source.file,
                      "line", line, "module", which->module, "offset", json_count(which->offset));
 }

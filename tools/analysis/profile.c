@@ -2,6 +2,7 @@
 
 #include "analysis/attribute.h"
 #include "analysis/measure.h"
+#include "analysis/name_notes.h"
 #include "analysis/words.h"
 #include "common/terminal.h"
 #include "symbols/names.h"
@@ -118,7 +119,7 @@ static void add_notes(profile *run, const trace_info *info) {
         g_ptr_array_add(run->notes, g_strdup_printf("No frame is left after the start-up: the trace has %s. "
                                                     "Record more, or give a lower --skip.",
                                                     frames.text));
-    call_namer_add_notes(run->namer, run->notes);
+    add_name_notes(run);
 }
 
 static void clear_allocator(void *allocator) {
@@ -148,7 +149,7 @@ profile *profile_read(const char *path, const profile_options *options) {
     run->startup_frames = options->has_skip ? MIN(options->skip, run->survey.frame_allocs->len)
                                             : survey_startup_frames(&run->survey);
 
-    run->namer = call_namer_new(run->survey.reader, options->wrappers);
+    run->namer = call_namer_new(run->survey.reader, options->wrappers, options->debug_paths, true);
     g_autofree site_stack *stacks = attribute_stacks(&run->survey, run->namer, run->sites);
     if (!measure_profile(run, path, stacks))
         return NULL;

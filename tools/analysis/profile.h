@@ -62,7 +62,8 @@ typedef struct {
 typedef struct {
     bool has_skip; ///< otherwise survey_startup_frames decides
     uint32_t skip;
-    GPtrArray *wrappers; ///< for role_of_call; outlasts the profile
+    GPtrArray *wrappers;    ///< for role_of_call; outlasts the profile
+    GPtrArray *debug_paths; ///< for symbol_search_new; so does this
 } profile_options;
 
 /// NULL, after a message, for an unusable trace. One without frames is all start-up.

@@ -1,5 +1,7 @@
 #include "analysis/roles.h"
 
+#include "symbols/names.h"
+
 typedef struct {
     const char *pattern;
     GRegex *regex; // compiled on first use
@@ -10,15 +12,29 @@ static rule driver_module = {
                "|^lib(?:GL|EGL|GLX|GLESv[12]|GLdispatch|OpenGL|OSMesa|glapi|gallium|gbm|drm|cuda|mali|"
                "X11|Xext|xcb|wayland)[-_.]"};
 
-static rule runtime_module = {.pattern =
-                                  "^(?:libc|libdl|libpthread|libstdc\\+\\+|libc\\+\\+(?:abi)?|libgcc_s)[-.]"
-                                  "|^ld-(?:linux|musl)"};
+// C and C++, OpenMP, Fortran, Ada, Objective-C, D, Swift and Rust.
+static rule runtime_module = {
+    .pattern =
+        "^(?:libc|libdl|libpthread|libstdc\\+\\+|libc\\+\\+(?:abi)?|libgcc_s|libg?omp|libgfortran|libgnat|"
+        "libobjc|libg?phobos2?|libg?druntime|libswiftCore)[-.]|^libstd-[0-9a-f]+\\.so|^ld-(?:linux|musl)"};
 
-static rule library_header = {.pattern = "/include/(?:c\\+\\+|boost|EASTL|absl|fmt|glib-2\\.0)/"};
+static rule library_source = {
+    .pattern =
+        "/include/(?:c\\+\\+|boost|EASTL|absl|fmt|glib-2\\.0)/|/(?:libstdc\\+\\+-v3|libcxx(?:abi)?|libgcc)/"
+        "|/library/(?:alloc|core|std)/src/.*\\.rs$|/hashbrown[-/].*\\.rs$|/lib/(?:zig/)?std/.*\\.zig$"};
 
-static rule library_function = {.pattern =
-                                    "^(?:std|__gnu_cxx|boost|eastl|absl|fmt|ankerl|robin_hood|tsl|hashbrown|"
-                                    "alloc::(?:alloc|raw_vec|vec|string|boxed))::"};
+// What tells a library that is linked statically.
+static rule library_function = {
+    .pattern =
+        "^(?:std|__gnu_cxx|__gnu_debug|__gnu_norm|__cxxabiv1|boost|eastl|absl|fmt|ankerl|robin_hood|tsl)::"
+        "|^(?:__cxa_|__emutls_|_Unwind_|GOMP_|gomp_|_gfortran_|__gnat_)"};
+
+// C++ programs have namespaces called core too, so this names the modules. "<[T]>::to_vec" is a primitive's.
+static rule rust_function = {
+    .pattern =
+        "^(?:alloc|core)::(?:alloc|array|borrow|boxed|cell|clone|cmp|collections|convert|default|ffi|fmt|"
+        "iter|mem|ops|option|ptr|raw_vec|rc|result|slice|str|string|sync|vec)::"
+        "|^hashbrown::|^<(?!dyn )|^__(?:rustc::|rust_|rdl_|rg_)"};
 
 // SDL_malloc, xrealloc, luaM_realloc_, MallocT, b2Alloc, Memory::alloc_static, but not allocate_enemy.
 static rule allocating_function = {
@@ -47,12 +63,26 @@ static bool is_users_wrapper(const call *which, const GPtrArray *wrappers) {
     return false;
 }
 
+static bool is_wrapper_name(const char *function, const char *file) {
+    return matches(&library_function, function) || matches(&allocating_function, function) ||
+           matches(&container_function, function) ||
+           ((!file || g_str_has_suffix(file, ".rs")) && matches(&rust_function, function));
+}
+
+// Folded functions are a wrapper only if each that is listed is one. Their list may end with "N others".
+static bool has_wrapper_name(const source_line *source) {
+    g_auto(GStrv) names = g_strsplit(source->function ? source->function : "", FOLDED_SEPARATOR, 0);
+    for (char **name = names; *name; name++)
+        if (!(name > names && g_ascii_isdigit(**name)) && !is_wrapper_name(*name, source->file))
+            return false;
+    return *names != NULL;
+}
+
 call_role role_of_call(const call *which, const GPtrArray *wrappers) {
-    const char *module = base_name(which->module), *function = which->source.function;
+    const char *module = base_name(which->module);
     if (matches(&driver_module, module))
         return ROLE_DRIVER;
-    bool is_wrapper = matches(&runtime_module, module) || matches(&library_header, which->source.file) ||
-                      matches(&library_function, function) || matches(&allocating_function, function) ||
-                      matches(&container_function, function) || is_users_wrapper(which, wrappers);
+    bool is_wrapper = matches(&runtime_module, module) || matches(&library_source, which->source.file) ||
+                      has_wrapper_name(&which->source) || is_users_wrapper(which, wrappers);
     return is_wrapper ? ROLE_WRAPPER : ROLE_CALLER;
 }

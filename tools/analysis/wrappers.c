@@ -44,26 +44,48 @@ static void add_use(stack_use *sum, stack_use use) {
     sum->allocs += use.allocs;
 }
 
-// The different sizes that callers keep to, as far as they can matter.
+// The callers that each keep to a size of their own, as far as they can matter.
 typedef struct {
-    uint64_t sizes[EVIDENCE_IF_NAMED];
+    struct {
+        trace_place place;
+        uint64_t size;
+        unsigned weight;
+    } callers[4 * EVIDENCE_IF_NAMED];
     unsigned count, weight;
 } evidence;
 
-static void weigh_caller(evidence *found, stack_use use) {
-    if (use.min_size != use.max_size || found->count == G_N_ELEMENTS(found->sizes))
+static void weigh_caller(evidence *found, trace_place place, stack_use use) {
+    if (use.min_size != use.max_size || found->count == G_N_ELEMENTS(found->callers))
         return;
     for (unsigned i = 0; i < found->count; i++)
-        if (found->sizes[i] == use.min_size)
+        if (found->callers[i].size == use.min_size)
             return;
-    found->sizes[found->count++] = use.min_size;
-    found->weight += use.allocs >= REPEATED ? 2 : 1;
+    found->callers[found->count].place = place;
+    found->callers[found->count].size = use.min_size;
+    found->weight += found->callers[found->count++].weight = use.allocs >= REPEATED ? 2 : 1;
 }
 
-static int judge_place(named_place *named, unsigned weight, int callers_reach) {
+// An unrolled loop makes many callers of one line, each with a size of its own. Where there are no lines, a
+// function stands for them.
+static unsigned weight_without_copies(call_namer *namer, const evidence *found) {
+    source_line seen[G_N_ELEMENTS(found->callers)];
+    unsigned weight = 0;
+    for (unsigned i = 0; i < found->count; i++) {
+        seen[i] = call_namer_name(namer, found->callers[i].place)->calls->source;
+        bool is_copy = false;
+        for (unsigned j = 0; j < i && seen[i].function; j++)
+            is_copy |= seen[j].function == seen[i].function && seen[j].line == seen[i].line;
+        weight += is_copy ? 0 : found->callers[i].weight;
+    }
+    return weight;
+}
+
+static int judge_place(call_namer *namer, trace_place place, const evidence *found, int callers_reach) {
+    named_place *named = call_namer_name(namer, place);
     bool has_name = named->calls[named->count - 1].source.function != NULL;
     int reach = has_name ? 0 : callers_reach - 1;
-    if (weight >= (has_name ? EVIDENCE_IF_NAMED : EVIDENCE_IF_NAMELESS))
+    if (has_name ? weight_without_copies(namer, found) >= EVIDENCE_IF_NAMED
+                 : found->weight >= EVIDENCE_IF_NAMELESS)
         reach = REACH;
     for (unsigned i = 0; i < named->count && reach > 0; i++)
         if (named->calls[i].role == ROLE_CALLER)
@@ -87,12 +109,11 @@ static verdict judge(call_namer *namer, const used_stack *stacks, size_t count, 
             end++;
         verdict caller = judge(namer, stacks + first, end - first, depth + 1);
         add_use(&result.use, caller.use);
-        weigh_caller(&found, caller.use);
+        weigh_caller(&found, stacks[first].stack.places[depth], caller.use);
         callers_reach = MAX(callers_reach, caller.reach);
     }
     if (depth > 0 && (found.weight >= EVIDENCE_IF_NAMELESS || callers_reach > 1))
-        result.reach =
-            judge_place(call_namer_name(namer, stacks->stack.places[depth - 1]), found.weight, callers_reach);
+        result.reach = judge_place(namer, stacks->stack.places[depth - 1], &found, callers_reach);
     return result;
 }
 

@@ -1,5 +1,7 @@
 #include "layout/binary.h"
 
+#include "symbols/elf_file.h"
+
 #include <ar.h>
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -121,9 +123,11 @@ bool binary_check_whole(Dwarf *dwarf, GError **error) {
                              "its types are in a DWARF 5 supplementary file. Run dwz without --dwarf-5.");
     const char *shared;
     const void *build_id;
-    if (dwelf_dwarf_gnu_debugaltlink(dwarf, &shared, &build_id) > 0 && !dwarf_getalt(dwarf))
-        return binary_refuse(error, "dwz moved its types to %s, which is missing. Put that file back.",
-                             shared);
+    g_autofree char *missing = missing_shared_file(dwarf);
+    if (missing && dwelf_dwarf_gnu_debugaltlink(dwarf, &shared, &build_id) > 0)
+        return binary_refuse(
+            error, "dwz moved its types to %s, which is missing or from another build. Put that file back.",
+            shared);
     return true;
 }
 
@@ -165,10 +169,8 @@ static int add_module(Dwfl_Module *module, void **user, const char *name, Dwarf_
 }
 
 static bool find_dwarfs(binary *file, const char *path, GError **error) {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_local_debug_file,
                                              .section_address = dwfl_offline_section_address};
-    // With this set, libdwfl would send the build ID of a stripped binary to a server, and wait for it.
-    g_unsetenv("DEBUGINFOD_URLS");
     file->session = dwfl_begin(&callbacks);
     // The search for a debug file starts from the folder in this path, which must therefore be absolute.
     g_autofree char *absolute = realpath(path, NULL);

@@ -1,5 +1,8 @@
 #include "transcript.h"
 
+#include "analysis/keep_names.h"
+#include "trace/fingerprint.h"
+
 #include <stddef.h>
 
 void transcript_init(transcript *text, trace_writer *writer, const mark_message *start, bool by_function) {
@@ -32,13 +35,17 @@ static void add_module(transcript *text, const module_message *module, size_t si
     uint64_t content = KEY_SEED;
     for (size_t i = offsetof(module_message, build_id_size); i < size; i++)
         content = key_add(content, ((const uint8_t *)module)[i]);
+    g_autofree char *path = g_strndup(module->path, size - offsetof(module_message, path));
+    g_autofree char *fingerprint = module->build_id_size ? NULL : fingerprint_of_file(path);
+    for (const char *digit = fingerprint; digit && *digit; digit++) // a reloaded library may be another build
+        content = key_add(content, (uint8_t)*digit);
     uint32_t number = number_for(&text->modules_by_content, content);
     if (!number) {
-        g_autofree char *path = g_strndup(module->path, size - offsetof(module_message, path));
         g_autoptr(GString) build_id = g_string_new(NULL);
         for (size_t i = 0; i < MIN(module->build_id_size, sizeof module->build_id); i++)
             g_string_append_printf(build_id, "%02x", module->build_id[i]);
-        number = trace_write_module(text->writer, (trace_module){path, build_id->str, ""}) + 1;
+        keep_module(path, !text->executable);
+        number = trace_write_module(text->writer, (trace_module){path, build_id->str, fingerprint}) + 1;
         number_map_set(&text->modules_by_content, content, number);
         if (!text->executable)
             text->executable = g_steal_pointer(&path);

@@ -1,9 +1,10 @@
 #include "symbols/debug_info.h"
 
+#include "symbols/elf_file.h"
+#include "symbols/line_table.h"
 #include "symbols/names.h"
 
 #include <dwarf.h>
-#include <stdbool.h>
 
 enum { MAX_NESTING = 256 };
 
@@ -12,85 +13,93 @@ typedef struct {
     Dwarf_Die die;
 } die_span;
 
+typedef struct {
+    GArray *functions; // of die_span
+    line_table *lines;
+    bool lacks_split_part;
+} unit_index;
+
 struct debug_info {
-    GArray *units;         // of die_span
-    GHashTable *functions; // from a unit's DIE to a GArray of die_span, made on first use
+    span code; // linkers move what they discard out of this, to 0, 1 or -1
+    const Elf_Data *line_section;
+    GArray *units;       // of die_span
+    GHashTable *indices; // from a unit's DIE to a unit_index, made on first use
 };
 
-static int compare_spans(const void *a, const void *b) {
-    const span *left = a, *right = b;
-    return (left->start > right->start) - (left->start < right->start);
-}
-
-void spans_sort(GArray *spans) {
-    g_array_sort(spans, compare_spans);
-}
-
-void *spans_find(GArray *spans, uint64_t address) {
-    size_t size = g_array_get_element_size(spans);
-    span *found = NULL;
-    for (size_t low = 0, high = spans->len; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        span *candidate = (span *)(void *)(spans->data + middle * size);
-        if (candidate->start <= address) {
-            found = candidate;
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return found && address < found->end ? found : NULL;
-}
-
-static void add_spans(GArray *spans, Dwarf_Die *die) {
+static void add_spans(const debug_info *info, GArray *spans, Dwarf_Die *die) {
     Dwarf_Addr base, start, end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
         die_span entry = {{start, end}, *die};
-        if (start > 1 && start < end) // linkers move the code that they discard to 0 or 1
+        if (span_holds(info->code, entry.addresses))
             g_array_append_val(spans, entry);
     }
 }
 
-static void add_functions(GArray *spans, Dwarf_Die *parent, int depth) {
+static void add_functions(const debug_info *info, GArray *spans, Dwarf_Die *parent, int depth) {
     Dwarf_Die die;
     if (depth == MAX_NESTING || dwarf_child(parent, &die) != 0)
         return;
     do {
         if (dwarf_tag(&die) == DW_TAG_subprogram)
-            add_spans(spans, &die);
-        add_functions(spans, &die, depth + 1);
+            add_spans(info, spans, &die);
+        add_functions(info, spans, &die, depth + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
+static void free_unit_index(void *pointer) {
+    unit_index *index = pointer;
+    g_array_unref(index->functions);
+    line_table_free(index->lines);
+    g_free(index);
+}
+
 debug_info *debug_info_new(Dwarf *dwarf) {
+    Elf *elf = dwarf_getelf(dwarf);
     debug_info *info = g_new(debug_info, 1);
-    info->units = g_array_new(FALSE, FALSE, sizeof(die_span));
-    info->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    *info = (debug_info){.code = elf_code_span(elf),
+                         .line_section = elf_getdata(elf_find_section(elf, ".debug_line"), NULL),
+                         .units = g_array_new(FALSE, FALSE, sizeof(die_span)),
+                         .indices = g_hash_table_new_full(NULL, NULL, NULL, free_unit_index)};
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
-        add_spans(info->units, &die);
+        add_spans(info, info->units, &die);
     spans_sort(info->units);
     return info;
 }
 
 void debug_info_free(debug_info *info) {
     g_array_unref(info->units);
-    g_hash_table_unref(info->functions);
+    g_hash_table_unref(info->indices);
     g_free(info);
 }
 
-static GArray *functions_of(debug_info *info, Dwarf_Die *unit) {
-    GArray *functions = g_hash_table_lookup(info->functions, unit->addr);
-    if (functions)
-        return functions;
-    functions = g_array_new(FALSE, FALSE, sizeof(die_span));
+static const unit_index *index_of(debug_info *info, Dwarf_Die *unit) {
+    unit_index *index = g_hash_table_lookup(info->indices, unit->addr);
+    if (index)
+        return index;
     uint8_t type = 0;
     Dwarf_Die split = {0};
     dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-    add_functions(functions, type == DW_UT_skeleton && split.addr ? &split : unit, 0);
-    spans_sort(functions);
-    g_hash_table_insert(info->functions, unit->addr, functions);
-    return functions;
+    Dwarf_Attribute attribute;
+    Dwarf_Word offset = UINT64_MAX;
+    dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset);
+
+    index = g_new(unit_index, 1);
+    *index = (unit_index){.functions = g_array_new(FALSE, FALSE, sizeof(die_span)),
+                          .lines = line_table_new(info->line_section, offset, info->code),
+                          .lacks_split_part = type == DW_UT_skeleton && !split.addr};
+    add_functions(info, index->functions, type == DW_UT_skeleton && split.addr ? &split : unit, 0);
+    spans_sort(index->functions);
+    g_hash_table_insert(info->indices, unit->addr, index);
+    return index;
+}
+
+// gold leaves a discarded function at its offset in its section, which may be that of real code. So the
+// function that starts at the symbol comes first.
+static const die_span *function_at(const unit_index *index, uint64_t address, uint64_t entry) {
+    const die_span *function = spans_find(index->functions, entry);
+    bool is_right = function && function->addresses.start == entry && address < function->addresses.end;
+    return is_right ? function : spans_find(index->functions, address);
 }
 
 // Moves `scope` to its child that holds the address, if there is one.
@@ -114,35 +123,33 @@ static const char *name_of(Dwarf_Die *function) {
     return NULL;
 }
 
-static source_line line_in(const char *file, Dwarf_Word line) {
-    return (source_line){.file = intern_printable(file), .line = (unsigned)line};
-}
-
-static source_line line_at(Dwarf_Die *unit, uint64_t address) {
-    Dwarf_Line *line = dwarf_getsrc_die(unit, address);
-    int number = 0;
-    dwarf_lineno(line, &number);
-    return line_in(dwarf_linesrc(line, NULL, NULL), (Dwarf_Word)number);
+static source_line line_in(Dwarf_Die *unit, Dwarf_Word file, Dwarf_Word line) {
+    Dwarf_Files *files = NULL;
+    if (dwarf_getsrcfiles(unit, &files, NULL) != 0)
+        return (source_line){0};
+    return (source_line){.file = intern_printable(dwarf_filesrc(files, file, NULL, NULL)),
+                         .line = (unsigned)line};
 }
 
 static source_line line_of_call(Dwarf_Die *unit, Dwarf_Die *inlined) {
     Dwarf_Attribute attribute;
     Dwarf_Word file = 0, line = 0;
-    Dwarf_Files *files = NULL;
-    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) != 0 ||
-        dwarf_getsrcfiles(unit, &files, NULL) != 0)
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) != 0)
         return (source_line){0};
     dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line);
-    return line_in(dwarf_filesrc(files, file, NULL, NULL), line);
+    return line_in(unit, file, line);
 }
 
-void debug_info_describe(debug_info *info, uint64_t address, GArray *lines) {
+bool debug_info_describe(debug_info *info, uint64_t address, uint64_t entry, GArray *lines) {
     die_span *unit = spans_find(info->units, address);
     if (!unit)
-        return;
+        return true;
+    const unit_index *index = index_of(info, &unit->die);
+    if (index->lacks_split_part) // the table has a line, but not whether that is an inlined function's
+        return false;
     unsigned first = lines->len;
     const char *function = NULL;
-    die_span *outermost = spans_find(functions_of(info, &unit->die), address);
+    const die_span *outermost = function_at(index, address, entry);
     if (outermost) {
         Dwarf_Die scope = outermost->die;
         function = name_of(&scope);
@@ -155,7 +162,9 @@ void debug_info_describe(debug_info *info, uint64_t address, GArray *lines) {
             function = name_of(&scope);
         }
     }
-    source_line innermost = line_at(&unit->die, address);
+    const line_row *row = line_table_find(index->lines, address);
+    source_line innermost = row ? line_in(&unit->die, row->file, row->line) : (source_line){0};
     innermost.function = function;
     g_array_insert_val(lines, first, innermost);
+    return true;
 }

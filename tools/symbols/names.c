@@ -1,13 +1,14 @@
 #include "symbols/names.h"
 
 #include "common/terminal.h"
+#include "symbols/rust_names.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+#define HAVE_DECL_BASENAME 1 // or libiberty declares it again
+#include <demangle.h>
 
 // The length of the operator's sign at `at`. Template arguments can follow it with no space:
 // "operator+<char>".
@@ -60,7 +61,7 @@ static const char *past_qualifiers(const char *at) {
 
 // The length of a scope at `at` that nobody writes, or 0.
 static size_t hidden_scope_length(const char *text, const char *at) {
-    static const char *const scopes[] = {"(anonymous namespace)::", "__cxx11::", "__1::"};
+    static const char *const scopes[] = {"(anonymous namespace)::", "__cxx11::", "__1::", "__2::", "__Cr::"};
     for (size_t i = 0; i < G_N_ELEMENTS(scopes); i++)
         if ((at == text || strchr(": ", at[-1])) && g_str_has_prefix(at, scopes[i]))
             return strlen(scopes[i]);
@@ -93,17 +94,53 @@ const char *intern_printable(const char *text) {
     return g_intern_string(copy);
 }
 
+bool is_mangled(const char *symbol) {
+    return g_str_has_prefix(symbol, "_Z") ||
+           (g_str_has_prefix(symbol, "_R") && strspn(symbol + 2, "CINMXY") > 0);
+}
+
+// The length without a version, such as @GLIBC_2.2.5, and without the mark of a compiler's clone, such as
+// .isra.0. Other dots are scopes, as in Zig.
+static size_t bare_length(const char *symbol) {
+    static const char *const marks[] = {"cold",     "constprop", "isra",   "llvm",        "localalias",
+                                        "lto_priv", "part",      "__uniq", "specialized", NULL};
+    size_t length = strcspn(symbol, "@.");
+    while (symbol[length] == '.' && !is_mangled(symbol)) {
+        g_autofree char *word = g_strndup(symbol + length + 1, strcspn(symbol + length + 1, "@."));
+        if (g_ascii_isdigit(*word) || g_strv_contains(marks, word))
+            break;
+        length += 1 + strlen(word);
+    }
+    return length;
+}
+
+// Rust's older symbols are valid C++ ones too, so they are tried first.
+static char *demangle(const char *symbol, bool *is_rust) {
+    char *text = rust_demangle(symbol, 0);
+    *is_rust = text != NULL;
+    if (text)
+        return text;
+    g_autofree char *bare = g_strndup(symbol, bare_length(symbol));
+    text = is_mangled(bare) ? cplus_demangle_v3(bare, DMGL_PARAMS | DMGL_ANSI) : NULL;
+    return text ? text : g_steal_pointer(&bare);
+}
+
 const char *intern_function(const char *symbol) {
     if (!symbol)
         return NULL;
-    // A suffix is a version, such as @GLIBC_2.2.5, or marks a compiler's clone, such as .isra.0.
-    bool is_mangled = g_str_has_prefix(symbol, "_Z");
-    g_autofree char *bare = g_strndup(symbol, is_mangled ? strcspn(symbol, "@") : strcspn(symbol, "@."));
-    char *demangled = is_mangled ? __cxa_demangle(bare, NULL, NULL, NULL) : NULL;
-    char *clone = demangled ? strstr(demangled, " [clone ") : NULL;
-    if (clone)
-        *clone = '\0';
-    g_autofree char *name = shorten(demangled ? demangled : bare);
-    free(demangled);
+    bool is_rust;
+    g_autofree char *text = demangle(symbol, &is_rust);
+    g_autofree char *name = is_rust ? shorten_rust(text) : shorten(text);
     return intern_printable(*name ? name : symbol);
+}
+
+// A template has arguments before its parameters.
+static bool is_plain_function(const char *text) {
+    return text[strcspn(text, "<(")] != '<';
+}
+
+bool are_overloads(const char *a, const char *b) {
+    bool is_rust;
+    g_autofree char *left = demangle(a, &is_rust), *right = demangle(b, &is_rust);
+    return strcmp(left, right) != 0 && is_plain_function(left) && is_plain_function(right);
 }

@@ -49,7 +49,7 @@ function stackDetails(stack, rank) {
   const calls = stack.calls.map((call, depth) => {
     const role = ["wrapper", "chosen", ""][1 + Math.sign(depth - stack.site_depth)];
     return text("li", `code ${role}`,
-      text("b", "", nameOf(call)), ` ${call.file ? `${call.file}:${call.line}` : sourceOf(call)}`);
+      text("b", "", nameOf(call)), ` ${call.line ? `${call.file}:${call.line}` : sourceOf(call)}`);
   });
   const title = `${countOf(stack.allocs, "allocation")}, and ${whole(stack.startup_allocs)} in the start-up`;
   return element("details", { open: rank === 0 }, text("summary", "", title), text("ol", "", ...calls));

@@ -29,7 +29,7 @@ const nameOf = call => call.function ?? addressOf(call);
 
 /** Empty where it would repeat the name. @param {Call} call */
 function sourceOf(call) {
-  if (call.file) return `${baseName(call.file)}:${call.line}`;
+  if (call.file) return baseName(call.file) + (call.line ? `:${call.line}` : "");
   return call.function && call.module ? addressOf(call) : "";
 }
 
