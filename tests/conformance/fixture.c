@@ -106,13 +106,14 @@ void assert_stamped(const fixture *it, grant block, unsigned seed) {
 }
 
 int main(void) {
+    if (NEAP_WITH_CHECKS) {
+        test_checked();
+        fixture_checks = NEAP_CHECK_ALL;
+        test_grants();
+        test_lifecycle();
+        fixture_checks = 0;
+    }
     test_grants();
     test_costs();
-    int status = test_lifecycle();
-    if (!NEAP_WITH_CHECKS)
-        return status;
-    test_checked();
-    fixture_checks = NEAP_CHECK_ALL;
-    test_grants();
     return test_lifecycle();
 }
