@@ -19,13 +19,12 @@ typedef struct neap_cleanup_ {
 
 typedef struct neap_arena {
     neap_window_ window;
-    uint64_t allocs; // not beside window.room: gcc would merge their two stores into a slower one
-    size_t peak;     // as of the last time that the top fell
-    uint64_t owed;   // bytes refused that would still be live
+    uint64_t allocs;        // not beside window.room: gcc would merge their two stores into a slower one
+    size_t peak;            // as of the last time that the top fell
+    uint64_t refused_bytes; // bytes refused that would still be live
     uint64_t wanted, failures;
-    uint64_t epoch; // steps on when the top falls, but only under checks
-    bool lent;      // a cursor has the window ...
-    uint32_t loan;  // ... under this number
+    bool lent;     // a cursor has the window ...
+    uint32_t loan; // ... under this number
     neap_region_ region;
     size_t cleanup_reach;    // a rewind to below this runs ...
     neap_cleanup_ *cleanups; // ... the newest of these
@@ -35,7 +34,7 @@ typedef struct neap_arena {
 typedef struct neap_mark {
     const neap_arena *arena;
     size_t used;
-    uint64_t owed, epoch;
+    uint64_t refused_bytes, epoch;
 } neap_mark;
 
 /// Needs `desc->size`, `desc->max_size` or both. Every byte goes to blocks.
@@ -102,13 +101,13 @@ static inline void *neap_arena_alloc(neap_arena *arena, size_t size, size_t alig
 }
 
 static inline neap_mark neap_arena_mark(neap_arena *arena) {
-    neap_mark mark = {arena, neap_arena_used_(arena), arena->owed, arena->epoch};
+    neap_mark mark = {arena, neap_arena_used_(arena), arena->refused_bytes, arena->region.epoch};
     return mark;
 }
 
 static inline void neap_arena_rewind(neap_arena *arena, neap_mark mark) {
     size_t used = neap_arena_used_(arena);
-    if (NEAP_UNLIKELY_(arena->window.room == 0 || arena->owed != 0 || mark.arena != arena ||
+    if (NEAP_UNLIKELY_(arena->window.room == 0 || arena->refused_bytes != 0 || mark.arena != arena ||
                        mark.used > used || mark.used < arena->cleanup_reach)) {
         neap_mark copy = mark; // so that the mark itself can stay in registers
         neap_arena_rewind_slow_(arena, &copy);

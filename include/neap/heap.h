@@ -26,7 +26,6 @@ typedef struct neap_heap {
     size_t capacity;
     uintptr_t shift; // from the program's addresses to the spans': 0 except under checks
     neap_shortfall_ shortfall;
-    uint32_t lock;
     neap_region_ region;
     neap_region_ slab_region; // holds `slabs` if the heap can grow
 } neap_heap;

@@ -16,8 +16,8 @@ typedef struct neap_pool {
     uint64_t frees;
     size_t stride;
     unsigned char *fresh, *fresh_limit; // the items not used since the last reset
-    size_t skippable;                   // this many items at the head of the free list have a second link ...
-    uint64_t skippable_at;              // ... as long as allocs + frees is this
+    void *checked_list;                 // under checks it stands in for `free_list` ...
+    uintptr_t shift;                    // ... and each link lies this far from its item
     neap_layout item;
     uint32_t capacity, peak;
     neap_shortfall_ shortfall;

@@ -24,9 +24,8 @@ typedef struct neap_ranges {
     neap_handles_ handles;
     neap_bins_ bins;
     uint64_t size, freed;
-    size_t budget; // the most bytes that the bookkeeping may take, or 0 for any
-    uint32_t lock;
-    neap_region_ region; // has the name, the handlers and the checker, but no memory
+    size_t budget;       // the most bytes that the bookkeeping may take, or 0 for any
+    neap_region_ region; // has the name, the handlers and the listener, but no memory
     neap_region_ bookkeeping;
 } neap_ranges;
 

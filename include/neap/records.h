@@ -15,11 +15,11 @@ NEAP_BEGIN_C_
 typedef struct neap_records {
     alignas(8) uint64_t state; // the top, the count and the largest alignment, which change together
     size_t inline_size;        // the buffer's, if it is narrow, unchecked and for one thread; otherwise 0
-    uint64_t failures, owed;   // bytes refused since the last reset
-    uint64_t allocs;           // less the current count
-    uint64_t peak, wanted;     // as of the last time that the top fell
-    size_t width;              // of each of an entry's two fields
-    size_t align;              // the buffer's own
+    uint64_t failures, refused_bytes; // bytes refused since the last reset
+    uint64_t allocs;                  // less the current count
+    uint64_t peak, wanted;            // as of the last time that the top fell
+    size_t width;                     // of each of an entry's two fields
+    size_t align;                     // the buffer's own
     neap_region_ region;
 } neap_records;
 

@@ -1,137 +1,158 @@
-// What happens to a block's bytes: fill patterns, red zones, and hiding them from the program.
+// Follows an allocator's blocks in the ledger as they are granted, resized and freed.
 #include "checker.h"
 
-#include "../core/plan.h"
-#include "tools.h"
+#include "../core/arithmetic.h"
 #include <string.h>
 
-enum { MOST_UNUSED_HIDDEN = 64 << 20 };
-
-static void mark_bytes(const neap_checker *checker, const void *bytes, size_t size, byte_state state) {
-    if (checker->has_tool && size != 0)
-        neap_tools_mark(bytes, size, state);
+static neap_ledger *ledger_of(const neap_region_ *region) {
+    return &region->listener->ledger;
 }
 
-void neap_check_hide(neap_checker *checker, const void *bytes, size_t size) {
-    if (!checker->has_tool || size == 0)
-        return;
-    const unsigned char *from = bytes;
-    checker_span *span = checker->hidden;
-    if (span->to && from > span->to && from - span->to > MOST_UNUSED_HIDDEN)
-        span++;
-    if (!span->from || from < span->from)
-        span->from = from;
-    if (!span->to || from + size > span->to)
-        span->to = from + size;
-    neap_tools_mark(bytes, size, BYTES_HIDDEN);
+// Whether freed blocks keep their entries, so that a write to one can be found until its bytes are reused.
+static bool remembers_freed(const neap_region_ *region) {
+    return region->listener->frees_singly && region->base;
 }
 
-void neap_check_hide_unused(neap_checker *checker, const void *bytes, size_t size) {
-    neap_check_hide(checker, bytes, min_size(size, MOST_UNUSED_HIDDEN));
+static const ledger_entry *live_entry_at(const neap_region_ *region, uint64_t offset) {
+    const ledger_entry *entry = neap_ledger_from(ledger_of(region), offset);
+    return entry && !entry->is_freed && entry->block.offset == offset ? entry : NULL;
 }
 
-void neap_check_expose(neap_checker *checker, const void *bytes, size_t size) {
-    mark_bytes(checker, bytes, size, BYTES_INITIALISED);
+size_t neap_ask_zone(const neap_region_ *region) {
+    return check_is_on(region->listener, NEAP_CHECK_OVERRUNS) ? RED_ZONE_SIZE : 0;
 }
 
-void neap_checker_expose_all(neap_checker *checker) {
-    for (checker_span *span = checker->hidden; span < checker->hidden + 2 && span->from; span++) {
-        neap_check_expose(checker, span->from, (size_t)(span->to - span->from));
-        *span = (checker_span){0};
+size_t neap_ask_zone_of(const neap_region_ *region, uint64_t offset, uint64_t size) {
+    const ledger_entry *entry = live_entry_at(region, offset);
+    return entry && entry->block.size == size ? (size_t)entry->block.zone : 0;
+}
+
+size_t neap_ask_size_of(const neap_region_ *region, uint64_t offset) {
+    const ledger_entry *entry = live_entry_at(region, offset);
+    return entry ? (size_t)entry->block.size : 0;
+}
+
+// A free that would damage an unchecked allocator is misuse even if only a tool asked for the checker.
+bool neap_ask_may_free(const neap_region_ *region, const void *block) {
+    neap_checker *checker = region->listener;
+    size_t offset = (uintptr_t)block - (uintptr_t)region->base;
+    if (live_entry_at(region, offset))
+        return true;
+    const ledger_entry *entry = neap_ledger_from(&checker->ledger, offset);
+    if (entry && !entry->is_freed && entry->block.offset < offset)
+        NOTE_MISUSE(checker, NEAP_CHECK_FREES, block, "Free the address that the allocator gave.",
+                    "free of %p, which is in the middle of a block", block);
+    else if (offset < region->committed)
+        NOTE_MISUSE(checker, NEAP_CHECK_FREES, block,
+                    "Give the block one owner, or refer to it by a handle from slots or a table.",
+                    "free of %p, which is free already", block);
+    else if (block && check_is_on(checker, NEAP_CHECK_FREES))
+        NOTE_MISUSE(checker, NEAP_CHECK_FREES, block, "Free a block in the allocator that it came from.",
+                    "free of %p, which is not its own", block);
+    return false;
+}
+
+// From the lowest, since a long overrun also runs through what lies after its own red zone.
+void neap_checker_inspect(const neap_region_ *region) {
+    for (const ledger_entry *entry = ledger_of(region)->head.next; entry; entry = entry->next) {
+        if (entry->is_freed)
+            neap_bytes_inspect_freed(region, entry->block.offset, entry->block.size);
+        else
+            neap_bytes_inspect_zone(region, entry->block);
     }
 }
 
-static void fill_bytes(neap_checker *checker, void *bytes, size_t size, int pattern) {
-    neap_check_expose(checker, bytes, size);
-    memset(bytes, pattern, size);
-}
-
-// Looks at hidden bytes. Returns the offset of the first that differs, which it mends, or `size`.
-static size_t find_damage(neap_checker *checker, const void *hidden, size_t size, int pattern) {
-    if (size == 0)
-        return 0;
-    unsigned char *bytes = (unsigned char *)hidden;
-    neap_check_expose(checker, bytes, size);
-    size_t offset = size;
-    if (bytes[0] != pattern || memcmp(bytes, bytes + 1, size - 1) != 0) {
-        for (offset = 0; bytes[offset] == pattern;)
-            offset++;
-        memset(bytes, pattern, size); // so that it is reported once
+// Looks at freed bytes for the last time.
+static void reuse_bytes(const neap_region_ *region, uint64_t from, uint64_t to) {
+    if (!remembers_freed(region))
+        return;
+    const ledger_entry *entry = neap_ledger_from(ledger_of(region), from);
+    for (; entry && entry->block.offset < to; entry = entry->next) {
+        uint64_t start = max_u64(from, entry->block.offset);
+        if (entry->is_freed)
+            neap_bytes_inspect_freed(region, start, min_u64(to, end_of_block(entry->block)) - start);
     }
-    neap_check_hide(checker, bytes, size);
-    return offset;
+    neap_ledger_erase(ledger_of(region), from, to);
 }
 
-void neap_check_grant(neap_checker *checker, void *block, size_t size) {
-    checker->laps.has_granted = true;
-    if (neap_check_is_on(checker, NEAP_CHECK_FILL))
-        fill_bytes(checker, block, size, NEAP_FILL_NEW);
-    mark_bytes(checker, block, size, BYTES_UNINITIALISED);
+static void open_block(const neap_region_ *region, neap_block block, uint64_t kept) {
+    region->listener->aliases.has_granted = true;
+    neap_bytes_grant(region, block, kept);
+    if (region->listener->frees_singly || block.zone != 0)
+        neap_ledger_add(ledger_of(region), block, false);
 }
 
-void neap_check_revoke(neap_checker *checker, void *bytes, size_t size) {
-    if (neap_check_is_on(checker, NEAP_CHECK_FILL | NEAP_CHECK_FREES))
-        fill_bytes(checker, bytes, size, NEAP_FILL_FREED);
-    neap_check_hide(checker, bytes, size);
+void neap_on_grant(const neap_region_ *region, neap_block block) {
+    reuse_bytes(region, block.offset, end_of_block(block));
+    open_block(region, block, 0);
 }
 
-void neap_check_inspect_freed(neap_checker *checker, const void *block, size_t size) {
-    if (!neap_check_is_on(checker, NEAP_CHECK_FREES))
+void neap_on_bookkeeping(const neap_region_ *region, size_t offset, size_t size) {
+    reuse_bytes(region, offset, offset + size);
+    neap_bytes_expose(region, offset, size);
+}
+
+// What a resized block has left behind, if `from` is before `to`.
+static void shed_bytes(const neap_region_ *region, uint64_t from, uint64_t to) {
+    if (from >= to)
         return;
-    size_t offset = find_damage(checker, block, size, NEAP_FILL_FREED);
-    if (offset < size)
-        neap_check_note(checker, NEAP_CHECK_FREES, block,
-                        "A pointer outlived its block. ASan or Valgrind shows where the write is.",
-                        "write to byte %zu of the freed block at %p", offset, block);
+    neap_bytes_revoke(region, from, to - from);
+    if (remembers_freed(region))
+        neap_ledger_add(ledger_of(region), (neap_block){from, to - from, 0}, true);
 }
 
-// Nearly every red zone is whole and hidden from no tool. That takes two moves and no call.
-static const uint64_t whole_zone[RED_ZONE_SIZE / 8] = {NEAP_FILL_RED_ZONE * (UINT64_MAX / 255),
-                                                       NEAP_FILL_RED_ZONE *(UINT64_MAX / 255)};
-
-static bool is_plain_zone(const neap_checker *checker, size_t zone) {
-    return zone == RED_ZONE_SIZE && !checker->has_tool;
+// The two may overlap. Exposing the source would make Valgrind forget which of its bytes are initialised.
+static void move_bytes(const neap_region_ *region, uint64_t from, uint64_t to, uint64_t size) {
+    uint64_t outside = min_u64(size, from < to ? to - from : from - to);
+    neap_bytes_expose(region, from < to ? to + size - outside : to, outside);
+    memmove(region->base + (size_t)to, region->base + (size_t)from, (size_t)size);
 }
 
-void neap_check_arm_zone(neap_checker *checker, void *block, size_t size, size_t zone) {
-    if (!neap_check_is_on(checker, NEAP_CHECK_OVERRUNS))
-        return;
-    unsigned char *bytes = (unsigned char *)block + size;
-    if (is_plain_zone(checker, zone)) {
-        memcpy(bytes, whole_zone, sizeof whole_zone);
+void neap_on_resize(neap_region_ *region, uint64_t old_offset, uint64_t old_size, neap_block block) {
+    neap_block old = {old_offset, old_size, neap_ask_zone_of(region, old_offset, old_size)};
+    uint64_t old_end = end_of_block(old), end = end_of_block(block), kept = min_u64(old.size, block.size);
+    neap_bytes_inspect_zone(region, old);
+    neap_ledger_erase(ledger_of(region), old.offset, old_end);
+    reuse_bytes(region, block.offset, end);
+    if (block.offset != old.offset)
+        move_bytes(region, old.offset, block.offset, kept);
+    shed_bytes(region, old.offset, min_u64(old_end, block.offset));
+    shed_bytes(region, max_u64(old.offset, end), old_end);
+    open_block(region, block, kept);
+    region->epoch++;
+}
+
+// A stack's bytes are revoked in one piece, which also hides small blocks that share ASan's 8 bytes.
+void neap_on_free(neap_region_ *region, uint64_t offset, uint64_t size) {
+    ledger_entry *entry = neap_ledger_from(ledger_of(region), offset);
+    for (; entry && end_of_block(entry->block) <= offset + size; entry = entry->next) {
+        if (entry->is_freed)
+            continue;
+        neap_bytes_inspect_zone(region, entry->block);
+        if (remembers_freed(region)) {
+            entry->block = (neap_block){entry->block.offset, entry->block.size + entry->block.zone, 0};
+            entry->is_freed = true;
+            neap_bytes_revoke(region, entry->block.offset, entry->block.size);
+        }
+    }
+    if (!remembers_freed(region)) {
+        neap_ledger_erase(ledger_of(region), offset, offset + size);
+        neap_bytes_revoke(region, offset, size);
+    }
+    region->epoch++;
+}
+
+void neap_on_reset(neap_region_ *region, size_t low_bytes, size_t high_bytes) {
+    neap_checker_end_marks(region);
+    if (neap_checker_remap(region)) {
+        neap_ledger_erase(ledger_of(region), 0, UINT64_MAX);
+        region->epoch++;
         return;
     }
-    fill_bytes(checker, bytes, zone, NEAP_FILL_RED_ZONE);
-    neap_check_hide(checker, bytes, zone);
-}
-
-void neap_check_inspect_zone(neap_checker *checker, const void *block, size_t size, size_t zone) {
-    if (!neap_check_is_on(checker, NEAP_CHECK_OVERRUNS))
-        return;
-    const unsigned char *bytes = (const unsigned char *)block + size;
-    if (is_plain_zone(checker, zone) && memcmp(bytes, whole_zone, sizeof whole_zone) == 0)
-        return;
-    size_t offset = find_damage(checker, bytes, zone, NEAP_FILL_RED_ZONE);
-    if (offset < zone)
-        neap_check_note(
-            checker, NEAP_CHECK_OVERRUNS, block,
-            "Ask for a larger block, or mend the index. ASan or Valgrind shows where the write is.",
-            "write to byte %zu of the block of %zu bytes at %p", size + offset, size, block);
-}
-
-// A parent may have been sized for the plain items.
-bool neap_check_has_room_for(const neap_desc *desc, neap_layout plan) {
-    return plan_is_valid(plan) && (desc->size ? plan_bytes(plan) <= desc->size : neap_desc_is_on_pages(desc));
-}
-
-neap_layout neap_check_item_with_zone(const neap_kind *kind, const neap_desc *desc, neap_layout item,
-                                      uint32_t capacity, size_t other_bytes) {
-    desc = neap_desc_or_default(desc);
-    if (!(neap_checks_wanted(kind, desc) & NEAP_CHECK_OVERRUNS))
-        return item;
-    neap_layout padded = neap_layout_of(add_size(item.size, RED_ZONE_SIZE), item.align);
-    neap_layout plan = plan_empty();
-    plan_add(&plan, padded, capacity);
-    plan_add(&plan, neap_layout_of(other_bytes, ANY_TYPE_ALIGN), 1);
-    return neap_check_has_room_for(desc, plan) ? padded : item;
+    neap_on_free(region, 0, region->listener->frees_singly ? UINT64_MAX : low_bytes);
+    if (high_bytes != 0) {
+        neap_on_free(region, region->size - high_bytes, high_bytes);
+        if (remembers_freed(region)) // they were bookkeeping, which has no entry
+            neap_bytes_revoke(region, region->size - high_bytes, high_bytes);
+    }
 }

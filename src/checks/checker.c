@@ -1,29 +1,68 @@
-// A checker's life, and the way into and out of a checked call.
+// A checker's life, and the way into and out of a call.
 #include "checker.h"
 
 #include "../core/atomic.h"
 #include "../core/inlining.h"
+#include "../core/name.h"
 #include "../os/os.h"
 #include "settings.h"
 #include "tools.h"
-#include <string.h>
+#include <stdlib.h>
 
-static void release_checker_pages(checker_pages pages) {
-    if (pages.bytes)
-        neap_os_free_zeroed(pages.bytes, pages.size);
+// ---- Memory ----------------------------------------------------------------------------------------------
+
+void *neap_checker_alloc(size_t size) {
+    void *bytes = neap_os_alloc_zeroed(size);
+    if (!bytes) {
+        neap_os_print_error("neap: no memory is left for the checks' own state.\n"
+                            "      Check fewer allocators: NEAP_CHECKS takes their names.");
+        abort();
+    }
+    return bytes;
 }
 
-bool neap_checker_pages_move(checker_pages *pages, size_t size) {
-    size = round_up(max_size(size, add_size(pages->size, pages->size)), neap_os_page_size(0));
-    checker_pages larger = {neap_os_alloc_zeroed(size), size};
-    if (!larger.bytes)
-        return false;
-    if (pages->bytes)
-        memcpy(larger.bytes, pages->bytes, pages->size);
-    release_checker_pages(*pages);
-    *pages = larger;
-    return true;
+static void free_list_items(const checker_list *list) {
+    if (list->items)
+        neap_os_free_zeroed(list->items, list->bytes);
 }
+
+void *neap_checker_append(checker_list *list, size_t size) {
+    size_t taken = list->count++ * size;
+    if (taken + size > list->bytes) {
+        size_t bytes = max_size(2 * list->bytes, neap_os_page_size(0));
+        void *items = neap_checker_alloc(bytes);
+        if (list->items)
+            memcpy(items, list->items, taken);
+        free_list_items(list);
+        *list = (checker_list){items, list->count, bytes};
+    }
+    return (unsigned char *)list->items + taken;
+}
+
+static void *alloc_twin(void *self, void *block, size_t old_size, size_t new_size, size_t align) {
+    (void)self, (void)block, (void)old_size, (void)align;
+    return neap_os_alloc_zeroed(new_size);
+}
+
+static void free_twin(void *self, void *block, size_t size, size_t align) {
+    (void)self, (void)align;
+    neap_os_free_zeroed(block, size);
+}
+
+// A twin earns its place because no stray write can reach a header or a link there, so the allocator stays
+// whole until the write is found, and every byte outside a block can be hidden. It grows with the region
+// where there are OS pages, and is taken whole where there are none.
+unsigned char *neap_ask_twin(const neap_region_ *region) {
+    static const neap_kind twin_kind = {.name = "twin", .grows = true};
+    neap_region_ *twin = &region->listener->twin;
+    neap_desc on_pages = {.size = region->committed, .max_size = region->size, .flags = NEAP_LAZY_PAGES};
+    neap_desc whole = {.size = region->size, .parent = {alloc_twin, free_twin, NULL}};
+    if (neap_region_init_sized(twin, &twin_kind, &on_pages) != NEAP_OK)
+        (void)neap_region_init_sized(twin, &twin_kind, &whole);
+    return twin->base;
+}
+
+// ---- Set-up ----------------------------------------------------------------------------------------------
 
 static check_settings settings_of(const neap_kind *kind, const neap_desc *desc) {
     check_settings settings = neap_check_settings_for(desc->name ? desc->name : kind->name);
@@ -35,11 +74,11 @@ static check_settings settings_of(const neap_kind *kind, const neap_desc *desc) 
     return settings;
 }
 
-unsigned neap_checks_wanted(const neap_kind *kind, const neap_desc *desc) {
-    return settings_of(kind, neap_desc_or_default(desc)).checks;
+size_t neap_ask_planned_zone(const neap_kind *kind, const neap_desc *desc) {
+    return settings_of(kind, desc).checks & NEAP_CHECK_OVERRUNS ? RED_ZONE_SIZE : 0;
 }
 
-bool neap_checker_create(neap_region_ *region, const neap_kind *kind, const neap_desc *desc) {
+bool neap_on_init(neap_region_ *region, const neap_kind *kind, const neap_desc *desc) {
     if (kind->checks == 0)
         return true;
     check_settings settings = settings_of(kind, desc);
@@ -47,53 +86,85 @@ bool neap_checker_create(neap_region_ *region, const neap_kind *kind, const neap
     if (settings.checks == 0 && settings.fail_at == 0 && !has_tool)
         return true;
 
-    checker_pages pages = {0};
-    if (!neap_checker_pages_grow(&pages, sizeof(neap_checker)))
+    neap_checker *checker = region->listener = neap_os_alloc_zeroed(sizeof *checker);
+    if (!checker)
         return false;
-    neap_checker *checker = region->checker = pages.bytes;
+    checker->home = region;
     checker->checks = settings.checks;
     checker->fail_at = settings.fail_at;
     checker->has_tool = has_tool;
     checker->is_shared = (kind->is_shared || desc->flags & NEAP_LOCKED) && !(desc->flags & NEAP_ONE_THREAD);
-    checker->kind = kind->name;
+    checker->frees_singly = kind->checks & (NEAP_CHECK_FREES | NEAP_CHECK_LEAKS);
+    name_copy(checker->kind, sizeof checker->kind, kind->name);
     memcpy(checker->name, region->name, sizeof checker->name);
     checker->on_misuse = desc->on_misuse;
     checker->user = desc->user;
     return true;
 }
 
-void neap_checker_start(neap_region_ *region) {
-    if (neap_region_is_on_pages(region))
+void neap_on_start(neap_region_ *region) {
+    region->listener->has_roots = neap_region_is_on_pages(region);
+    if (region->listener->has_roots)
         neap_tools_add_roots(region->block, region->block_layout.size);
-    neap_checker_watch_laps(region);
-    region->checker->has_started = true;
+    neap_checker_watch(region);
 }
 
-void neap_checker_destroy(neap_region_ *region) {
-    neap_checker *checker = region->checker;
-    neap_checker_expose_all(checker);
-    neap_checker_unwatch_laps(checker);
-    if (checker->has_started && neap_region_is_on_pages(region))
+bool neap_on_space(const neap_region_ *region, size_t offset, size_t size) {
+    neap_region_ *twin = &region->listener->twin;
+    neap_bytes_hide_unused(region, offset, size);
+    return !twin->base || neap_region_grow(twin, offset + size);
+}
+
+void neap_on_last_rows(const neap_region_ *region, uint64_t count) {
+    region->listener->is_table = true;
+    region->listener->last_rows = count;
+}
+
+static void note_leaks(const neap_region_ *region) {
+    neap_checker *checker = region->listener;
+    const char *way_out = "Free them first, or reset it if they are meant to go together.";
+    const unsigned char *first = NULL;
+    unsigned long long count = 0;
+    for (const ledger_entry *entry = checker->ledger.head.next; entry; entry = entry->next)
+        if (!entry->is_freed && count++ == 0 && region->base)
+            first = region->base + (size_t)entry->block.offset;
+    count = checker->is_table ? checker->last_rows : count;
+    if (count != 0 && first)
+        NOTE_MISUSE(checker, NEAP_CHECK_LEAKS, first, way_out, "%llu still live at destroy, the first at %p",
+                    count, (const void *)first);
+    else if (count != 0)
+        NOTE_MISUSE(checker, NEAP_CHECK_LEAKS, NULL, way_out, "%llu still live at destroy", count);
+}
+
+void neap_on_destroy(neap_region_ *region) {
+    neap_checker *checker = region->listener;
+    neap_on_enter(region, ROLE_ANY);
+    neap_checker_inspect(region);
+    if (check_is_on(checker, NEAP_CHECK_LEAKS))
+        note_leaks(region);
+    neap_on_leave(region);
+
+    neap_bytes_expose_all(region);
+    neap_checker_unwatch(checker);
+    if (checker->has_roots)
         neap_tools_remove_roots(region->block, region->block_layout.size);
-    release_checker_pages(checker->side);
-    for (size_t i = 0; i < 2; i++) {
-        release_checker_pages(checker->stacks[i].zones);
-        release_checker_pages(checker->stacks[i].endings);
-    }
-    release_checker_pages((checker_pages){checker, round_up(sizeof *checker, neap_os_page_size(0))});
-    region->checker = NULL;
+    neap_region_destroy(&checker->twin);
+    neap_ledger_destroy(&checker->ledger);
+    free_list_items(&checker->endings[0]);
+    free_list_items(&checker->endings[1]);
+    free_list_items(&checker->leases);
+    neap_os_free_zeroed(checker, sizeof *checker);
+    region->listener = NULL;
 }
 
-void *neap_check_side(neap_checker *checker, size_t size) {
-    return neap_checker_pages_grow(&checker->side, size) ? checker->side.bytes : NULL;
+// ---- A call ----------------------------------------------------------------------------------------------
+
+bool neap_on_request(const neap_region_ *region) {
+    return ++region->listener->requests != region->listener->fail_at;
 }
 
-bool neap_check_injects_failure(neap_checker *checker) {
-    return ++checker->requests == checker->fail_at;
-}
-
-bool neap_check_will_inject_failure(const neap_checker *checker) {
-    return checker->requests + 1 == checker->fail_at;
+bool neap_ask_next_request(const neap_region_ *region) {
+    return region->listener->requests + 1 != region->listener->fail_at;
 }
 
 static bool try_checker_lock(uint32_t *is_busy) {
@@ -106,20 +177,38 @@ void neap_checker_lock(uint32_t *is_busy) {
 }
 
 static bool takes_lock(const neap_checker *checker) {
-    return checker->is_shared || neap_check_is_on(checker, NEAP_CHECK_THREADS);
+    return checker->is_shared || check_is_on(checker, NEAP_CHECK_THREADS);
 }
 
-void neap_check_enter(neap_checker *checker) {
-    if (!takes_lock(checker) || try_checker_lock(&checker->is_busy))
-        return;
-    neap_checker_lock(&checker->is_busy);
-    if (!checker->is_shared)
-        neap_check_note(checker, NEAP_CHECK_THREADS, NULL,
+// Callers of a shared allocator wait for each other. In any other, finding a thread inside is misuse.
+void neap_on_enter(const neap_region_ *region, neap_role role) {
+    neap_checker *checker = region->listener;
+    bool has_double = role != ROLE_ANY && fetch_add_u32(&checker->threads_in[role], 1) != 0;
+    if (takes_lock(checker) && !try_checker_lock(&checker->is_busy)) {
+        neap_checker_lock(&checker->is_busy);
+        if (!checker->is_shared)
+            NOTE_MISUSE(checker, NEAP_CHECK_THREADS, NULL,
                         "Give each thread an allocator of its own, or use one that threads may share.",
                         "two threads in it at once");
+    }
+    if (role != ROLE_ANY)
+        checker->role = role;
+    if (has_double && check_is_on(checker, NEAP_CHECK_THREADS))
+        NOTE_MISUSE(checker, NEAP_CHECK_THREADS, NULL,
+                    "One thread may allocate while one other releases. Give any more a ring of their own.",
+                    "two threads %s at once", role == ROLE_ALLOCATING ? "allocating" : "releasing");
+    if (region != checker->home && check_is_on(checker, NEAP_CHECK_CALLS))
+        NOTE_MISUSE(checker, NEAP_CHECK_CALLS, NULL,
+                    "An allocator stays where its init put it. Pass a pointer to it, and never the struct.",
+                    "call on a copy of it");
+    neap_checker_meet(checker);
 }
 
 static void unlock_checker(neap_checker *checker) {
+    if (checker->role != ROLE_ANY) {
+        fetch_add_u32(&checker->threads_in[checker->role], UINT32_MAX);
+        checker->role = ROLE_ANY;
+    }
     if (takes_lock(checker))
         store_release_u32(&checker->is_busy, 0);
 }
@@ -128,14 +217,20 @@ static NEVER_INLINE void unlock_and_deliver(neap_checker *checker) {
     checker_note note = checker->note;
     checker->note.check = 0;
     unlock_checker(checker);
-    neap_checker_deliver(checker, &note, false);
+    neap_checker_deliver(checker, &note);
 }
 
-bool neap_check_leave(neap_checker *checker) {
-    if (NEAP_UNLIKELY_(checker->note.check != 0)) {
-        unlock_and_deliver(checker);
-        return false;
-    }
-    unlock_checker(checker);
-    return true;
+void neap_on_leave(const neap_region_ *region) {
+    if (NEAP_UNLIKELY_(region->listener->note.check != 0))
+        unlock_and_deliver(region->listener);
+    else
+        unlock_checker(region->listener);
+}
+
+bool neap_on_validate(const neap_region_ *region) {
+    neap_on_enter(region, ROLE_ANY);
+    neap_checker_inspect(region);
+    bool is_clean = region->listener->note.check == 0;
+    neap_on_leave(region);
+    return is_clean;
 }

@@ -1,41 +1,36 @@
 // Words misuse, and passes it on.
 #include "checker.h"
 
+#include "../core/atomic.h"
 #include "../os/os.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-void neap_checker_describe(const neap_checker *checker, checker_note *note, const char *what,
-                           const char *way_out) {
-    char name[NEAP_NAME_SIZE];
+void neap_checker_note(const neap_checker *checker, checker_note *note, unsigned check, const void *address,
+                       const char *way_out, const char *format, ...) {
+    if (note->check != 0)
+        return;
+    char name[NEAP_NAME_SIZE], what[MESSAGE_SIZE / 3];
     for (size_t i = 0; i < sizeof name; i++) {
         bool is_control = checker->name[i] != '\0' && (unsigned char)checker->name[i] < ' ';
         name[i] = (char)(is_control ? '?' : checker->name[i]);
     }
-    (void)snprintf(note->message, sizeof note->message, "neap: %s \"%s\": %s.\n      %s", checker->kind, name,
-                   what, way_out);
-}
-
-void neap_check_note(neap_checker *checker, unsigned check, const void *address, const char *way_out,
-                     const char *format, ...) {
-    if (checker->note.check != 0)
-        return;
-    char what[MESSAGE_SIZE / 3];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
-    checker->note.check = check;
-    checker->note.address = address;
-    neap_checker_describe(checker, &checker->note, what, way_out);
+    (void)snprintf(note->message, sizeof note->message, "neap: %s \"%s\": %s.\n      %s", checker->kind, name,
+                   what, way_out);
+    note->check = check;
+    note->address = address;
 }
 
-void neap_checker_deliver(const neap_checker *checker, const checker_note *note, bool is_fatal) {
+void neap_checker_deliver(const neap_checker *checker, const checker_note *note) {
     if (checker->on_misuse) {
         checker->on_misuse(&(neap_misuse){note->check, checker->name, note->address, note->message},
                            checker->user);
-        if (!is_fatal)
+        if (note->check != NEAP_CHECK_STALE)
             return;
     }
     neap_os_print_error(note->message);
@@ -43,28 +38,51 @@ void neap_checker_deliver(const neap_checker *checker, const checker_note *note,
         abort();
 }
 
-void neap_check_note_bad_free(neap_checker *checker, bad_free what, const void *address) {
-    static const struct {
-        const char *what, *way_out;
-    } texts[] = {
-        [FREE_OF_FOREIGN] = {"which is not its own", "Free a block in the allocator that it came from."},
-        [FREE_OF_INTERIOR] = {"which is in the middle of a block",
-                              "Free the address that the allocator gave."},
-        [FREE_OF_FREED] = {"which is free already",
-                           "Give the block one owner, or refer to it by a handle from slots or a table."},
-    };
-    neap_check_note(checker, NEAP_CHECK_FREES, address, texts[what].way_out, "free of %p, %s", address,
-                    texts[what].what);
+// For a call whose answer is defined, so that the program may be counting on it: it goes on, and without a
+// handler hears once for each allocator.
+static void deliver_warning(neap_checker *checker, const checker_note *note) {
+    if (checker->on_misuse)
+        neap_checker_deliver(checker, note);
+    else if (compare_swap_u32(&checker->has_warned, &(uint32_t){0}, 1))
+        neap_os_print_error(note->message);
 }
 
-void neap_check_note_leaks(neap_checker *checker, uint64_t count, const void *first) {
-    if (count == 0 || !neap_check_is_on(checker, NEAP_CHECK_LEAKS))
+void neap_on_refusal(const neap_region_ *region, uint64_t size, uint64_t align) {
+    bool looks_swapped = size <= SIZE_MAX && neap_is_power_of_two((size_t)size) && align != 0 &&
+                         !neap_is_power_of_two((size_t)align);
+    if (!looks_swapped || !region->base || !check_is_on(region->listener, NEAP_CHECK_CALLS))
         return;
-    const char *way_out = "Free them first, or reset it if they are meant to go together.";
-    if (first)
-        neap_check_note(checker, NEAP_CHECK_LEAKS, first, way_out,
-                        "%llu still live at destroy, the first at %p", (unsigned long long)count, first);
-    else
-        neap_check_note(checker, NEAP_CHECK_LEAKS, NULL, way_out, "%llu still live at destroy",
-                        (unsigned long long)count);
+    checker_note note = {0};
+    neap_checker_note(region->listener, &note, NEAP_CHECK_CALLS, NULL,
+                      "Are the size and the alignment swapped? The size comes first.",
+                      "refused %llu bytes at an alignment of %llu, which is no power of two",
+                      (unsigned long long)size, (unsigned long long)align);
+    deliver_warning(region->listener, &note);
+}
+
+void neap_on_mistake(const neap_region_ *region, neap_mistake mistake, uint64_t number) {
+    neap_checker *checker = region->listener;
+    if (!check_is_on(checker, mistake == NO_SUCH_WORKER ? NEAP_CHECK_CALLS : NEAP_CHECK_MARKS))
+        return;
+    checker_note note = {0};
+    switch (mistake) {
+    case ENDED_CURSOR:
+        neap_checker_note(checker, &note, NEAP_CHECK_MARKS, NULL,
+                          "Close the cursor before the rewind or reset, and take a new one after it.",
+                          "request to a cursor from before a rewind or reset");
+        break;
+    case FOREIGN_TICKET:
+        neap_checker_note(checker, &note, NEAP_CHECK_MARKS, NULL,
+                          "Release a ticket in the ring that it was taken from.",
+                          "release of ticket %llu, which it never gave", (unsigned long long)number);
+        break;
+    case NO_SUCH_WORKER:
+        neap_checker_note(
+            checker, &note, NEAP_CHECK_CALLS, NULL,
+            "Workers are numbered from 0, and the count must include the main thread if it works.",
+            "worker %llu is out of range", (unsigned long long)number);
+        deliver_warning(checker, &note);
+        return;
+    }
+    neap_checker_deliver(checker, &note);
 }

@@ -3,23 +3,19 @@
 #include "../core/atomic.h"
 #include "../os/os.h"
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
     const char *word;
     unsigned checks;
 } check_words[] = {
-    {"all", NEAP_CHECK_ALL},
-    {"none", 0},
-    {"stale", NEAP_CHECK_STALE},
-    {"marks", NEAP_CHECK_MARKS},
-    {"frees", NEAP_CHECK_FREES},
-    {"overruns", NEAP_CHECK_OVERRUNS},
-    {"fill", NEAP_CHECK_FILL},
-    {"threads", NEAP_CHECK_THREADS},
-    {"leaks", NEAP_CHECK_LEAKS},
-    {"1", NEAP_CHECK_ALL},
-    {"0", 0},
+    {"all", NEAP_CHECK_ALL},     {"none", 0},
+    {"stale", NEAP_CHECK_STALE}, {"marks", NEAP_CHECK_MARKS},
+    {"frees", NEAP_CHECK_FREES}, {"overruns", NEAP_CHECK_OVERRUNS},
+    {"fill", NEAP_CHECK_FILL},   {"threads", NEAP_CHECK_THREADS},
+    {"calls", NEAP_CHECK_CALLS}, {"leaks", NEAP_CHECK_LEAKS},
+    {"1", NEAP_CHECK_ALL},       {"0", 0},
 };
 
 // cmd.exe keeps the quotes of `set NEAP_CHECKS="all"`.
@@ -63,14 +59,24 @@ static bool is_word(setting_text text, const char *word) {
     return starts_with(word, text, '\0');
 }
 
-// "frame" also stands for "frame/0" and "frame/1".
-static bool lists_name(setting_text names, const char *name) {
-    while (names.at < names.end) {
+// What has become of the names in the variable. Bit n is for the n-th, from 1 to 63.
+static struct {
+    alignas(8) uint64_t variable; // its address
+    alignas(8) uint64_t matched;
+} names_seen;
+
+// "frame" also stands for "frame/0" and "frame/1". `*bit` moves on by one for each name.
+static bool lists_name(setting_text names, const char *name, uint64_t *bit) {
+    uint64_t matched = 0;
+    for (; names.at < names.end; *bit <<= 1) {
         setting_text listed = next_part(&names, ",");
         if (is_word(listed, name) || starts_with(name, listed, '/'))
-            return true;
+            matched |= *bit | 1;
     }
-    return false;
+    uint64_t seen = load_relaxed_u64(&names_seen.matched);
+    while (!compare_swap_u64(&names_seen.matched, &seen, seen | matched)) {
+    }
+    return matched != 0;
 }
 
 static bool read_request_number(setting_text digits, uint64_t *number) {
@@ -110,8 +116,8 @@ static void complain_of_word(setting_text word) {
     (void)snprintf(
         message, sizeof message,
         "neap: NEAP_CHECKS: cannot make sense of \"%.*s\", and goes on without it.\n"
-        "      The words are all, none, stale, marks, frees, overruns, fill, threads, leaks, and fail=N "
-        "with N from 1.\n"
+        "      The words are all, none, stale, marks, frees, overruns, fill, threads, leaks, calls, and "
+        "fail=N with N from 1.\n"
         "      Allocators' names go before a colon, as in \"frame: stale; bullets, sparks: frees\".",
         (int)min_size((size_t)(word.end - word.at), 60), word.at);
     neap_os_print_error(message);
@@ -142,32 +148,57 @@ static void complain_of_names(setting_text names) {
     neap_os_print_error(message);
 }
 
-// Takes the names off a group; false if it has some, and `name` is not among them.
-static bool group_applies(setting_text *group, const char *name, bool complains) {
+// Takes the names off a group, which are before its last colon; `at` is NULL if there is no colon.
+static setting_text take_names(setting_text *group) {
     for (const char *at = group->end; at > group->at; at--) {
         if (at[-1] == ':') {
             setting_text names = {group->at, at - 1};
             group->at = at;
-            if (complains && names_look_mistyped(names))
-                complain_of_names(trimmed(names));
-            return lists_name(names, name);
+            return names;
         }
     }
-    return true;
+    return (setting_text){0};
+}
+
+// Only the end of the program tells that no allocator will have a name.
+static void complain_of_unmatched_names(void) {
+    const char *variable = neap_os_trusted_variable("NEAP_CHECKS");
+    if (!variable || (uintptr_t)variable != load_relaxed_u64(&names_seen.variable))
+        return;
+    uint64_t unmatched = ~load_relaxed_u64(&names_seen.matched), bit = 2;
+    for (setting_text rest = {variable, variable + strlen(variable)}; rest.at < rest.end;) {
+        setting_text group = next_part(&rest, ";");
+        for (setting_text names = take_names(&group); names.at != names.end; bit <<= 1) {
+            setting_text name = next_part(&names, ",");
+            if (!(unmatched & bit) || name.at == name.end)
+                continue;
+            char message[400];
+            (void)snprintf(
+                message, sizeof message,
+                "neap: NEAP_CHECKS: no allocator was named \"%.*s\", so nothing was checked for it.\n"
+                "      Use the name in its desc. A module that links neap statically knows only its own.",
+                (int)min_size((size_t)(name.end - name.at), 60), name.at);
+            neap_os_print_error(message);
+        }
+    }
 }
 
 check_settings neap_check_settings_for(const char *name) {
-    static uint32_t has_been_read;
     check_settings settings = {0};
     const char *variable = neap_os_trusted_variable("NEAP_CHECKS");
     if (!variable)
         return settings;
-    bool complains = compare_swap_u32(&has_been_read, &(uint32_t){0}, 1);
+    bool complains = compare_swap_u64(&names_seen.variable, &(uint64_t){0}, (uintptr_t)variable);
+    if (complains)
+        (void)atexit(complain_of_unmatched_names);
 
+    uint64_t bit = 2;
     for (setting_text rest = {variable, variable + strlen(variable)}; rest.at < rest.end;) {
-        setting_text group = next_part(&rest, ";");
+        setting_text group = next_part(&rest, ";"), names = take_names(&group);
+        if (names.at && complains && names_look_mistyped(names))
+            complain_of_names(trimmed(names));
         check_settings of_others = {0};
-        check_settings *target = group_applies(&group, name, complains) ? &settings : &of_others;
+        check_settings *target = !names.at || lists_name(names, name, &bit) ? &settings : &of_others;
         while (group.at < group.end) {
             setting_text word = next_word(&group);
             if (!apply_word(target, word, &group) && complains)

@@ -9,7 +9,8 @@ typedef struct {
     uint64_t fail_at;
 } check_settings;
 
-/// What the environment asks of the allocator with this name. The first call complains of unknown words.
+/// What the environment asks of the allocator with this name. The first call complains of unknown words,
+/// and has the program's exit complain of names that no call has asked for.
 check_settings neap_check_settings_for(const char *name);
 
 #endif

@@ -1,6 +1,6 @@
 #include "region.h"
-#include "../checks/checks.h"
 #include "../os/os.h"
+#include "hooks.h"
 #include "name.h"
 #include "plan.h"
 
@@ -23,6 +23,11 @@ neap_result neap_bad_argument(const neap_desc *desc, const char *why) {
 neap_result neap_no_memory(const neap_desc *desc, const char *why) {
     (void)neap_bad_argument(desc, why);
     return NEAP_NO_MEMORY;
+}
+
+// A parent may have been sized for the plain items.
+bool neap_desc_has_room_for(const neap_desc *desc, neap_layout plan) {
+    return plan_is_valid(plan) && (desc->size ? plan_bytes(plan) <= desc->size : neap_desc_is_on_pages(desc));
 }
 
 static const char *mistake_in_flags(unsigned unwanted) {
@@ -70,7 +75,7 @@ neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, 
     region->seed = desc->seed;
     region->on_refusal = desc->on_refusal;
     region->user = desc->user;
-    if (NEAP_HAS_CHECKS && !neap_checker_create(region, kind, desc)) {
+    if (NEAP_HAS_CHECKS && !neap_on_init(region, kind, desc)) {
         *region = (neap_region_){0};
         return neap_no_memory(desc, "there is no memory for its checks");
     }
@@ -105,18 +110,18 @@ static bool take_from_parent(neap_region_ *region, neap_allocator parent, neap_l
     return region->block != NULL;
 }
 
-static bool reserve_laps(neap_region_ *region, neap_layout lap, size_t laps) {
-    size_t slack = lap.align - neap_os_page_size(0);
-    region->block_layout = neap_layout_of(add_size(neap_array_size_(lap.size, laps), slack), lap.align);
+static bool reserve_aliases(neap_region_ *region, neap_layout alias, size_t count) {
+    size_t slack = alias.align - neap_os_page_size(0);
+    region->block_layout = neap_layout_of(add_size(neap_array_size_(alias.size, count), slack), alias.align);
     region->block = neap_os_reserve(region->block_layout.size, region->flags);
     return region->block != NULL;
 }
 
 static bool take_pages(neap_region_ *region, neap_layout block, size_t committed) {
     size_t align = max_size(block.align, neap_os_page_size(region->flags));
-    neap_layout lap = neap_layout_of(round_up(block.size, align), align);
-    bool has_laps = IS_CHECKED(region) && reserve_laps(region, lap, neap_check_lap_count(region->checker));
-    if (!has_laps && !reserve_laps(region, lap, 1))
+    neap_layout alias = neap_layout_of(round_up(block.size, align), align);
+    if (!reserve_aliases(region, alias, ASK(1, neap_ask_aliases, region)) &&
+        !reserve_aliases(region, alias, 1))
         return false;
     region->base = (unsigned char *)region->block + padding_for((uintptr_t)region->block, align);
     return commit_up_to(region, committed);
@@ -148,8 +153,8 @@ static neap_result init(neap_region_ *region, const neap_kind *kind, const neap_
         result = take(region, desc, block, budget, committed);
     if (result != NEAP_OK)
         neap_region_destroy(region);
-    else if (IS_CHECKED(region))
-        neap_checker_start(region);
+    else
+        TELL(neap_on_start, region);
     return result;
 }
 
@@ -157,7 +162,9 @@ neap_result neap_region_init_sized(neap_region_ *region, const neap_kind *kind, 
     desc = neap_desc_or_default(desc);
     size_t size = max_size(desc->size, desc->max_size);
     size_t align = desc->buffer ? 1 : ANY_TYPE_ALIGN;
-    return init(region, kind, desc, neap_layout_of(size, align), size, desc->size);
+    neap_result result = init(region, kind, desc, neap_layout_of(size, align), size, desc->size);
+    (void)ASK(true, neap_on_space, region, 0, region->committed);
+    return result;
 }
 
 neap_result neap_region_init_planned(neap_region_ *region, const neap_kind *kind, const neap_desc *desc,
@@ -167,8 +174,7 @@ neap_result neap_region_init_planned(neap_region_ *region, const neap_kind *kind
 }
 
 void neap_region_destroy(neap_region_ *region) {
-    if (IS_CHECKED(region))
-        neap_checker_destroy(region);
+    TELL(neap_on_destroy, region);
     neap_layout block = region->block_layout;
     if (neap_region_is_on_pages(region))
         neap_os_release(region->block, block.size);
@@ -178,7 +184,12 @@ void neap_region_destroy(neap_region_ *region) {
 }
 
 bool neap_region_commit_more(neap_region_ *region, size_t size) {
-    return size <= region->size && commit_up_to(region, min_size(round_up(size, GROWTH_STEP), region->size));
+    size_t before = region->committed;
+    if (size > region->size || !commit_up_to(region, min_size(round_up(size, GROWTH_STEP), region->size)))
+        return false;
+    if (!ASK(true, neap_on_space, region, before, region->committed - before))
+        region->committed = before;
+    return region->committed >= size;
 }
 
 size_t neap_region_trim(neap_region_ *region, size_t size) {
@@ -194,6 +205,7 @@ size_t neap_region_trim(neap_region_ *region, size_t size) {
 }
 
 void neap_region_report_refusal(const neap_region_ *region, uint64_t size, uint64_t align) {
+    TELL(neap_on_refusal, region, size, align);
     if (region->on_refusal)
         region->on_refusal(&(neap_refusal){region->name, size, align}, region->user);
 }

@@ -13,7 +13,7 @@ typedef struct {
     const char *name; ///< for one that is given none
     unsigned flags;   ///< that it honours, beside those for OS pages
     bool grows;       ///< whether it honours max_size
-    unsigned checks;  ///< the NEAP_CHECK_ flags that apply to it; 0 if it has no checked paths
+    unsigned checks;  ///< the NEAP_CHECK_ flags that apply to it; 0 if it takes no listener
     bool is_shared;   ///< whether threads may call it at once, unless its flags say otherwise
 } neap_kind;
 
@@ -28,13 +28,16 @@ static inline bool neap_desc_is_on_pages(const neap_desc *desc) {
     return !desc->buffer && !desc->parent.resize;
 }
 
+/// Whether the desc allows for a plan that red zones have made larger.
+bool neap_desc_has_room_for(const neap_desc *desc, neap_layout plan);
+
 static inline bool neap_region_is_on_pages(const neap_region_ *region) {
     return region->block && !region->parent.resize;
 }
 
 // Each init leaves the region zeroed if it fails.
 
-/// Checks the desc and takes its name, its handler and a checker if it needs one, but no memory.
+/// Checks the desc and takes its name, its handler and a listener if it needs one, but no memory.
 neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, const neap_desc *desc);
 
 /// Takes as many bytes as the desc says: a caller's buffer whole, wherever it starts.

@@ -2,12 +2,11 @@
 // the table of slabs and then the spans. heap_blocks.c has the calls on blocks.
 #include <neap/heap.h>
 
-#include "../checks/heap.h"
-#include "../core/guard.h"
+#include "../core/call.h"
 #include "heap_blocks.h"
 
 static const neap_kind heap_kind = {
-    .name = "heap", .flags = NEAP_LOCKED, .grows = true, .checks = CHECKS_OF_HEAPS};
+    .name = "heap", .flags = NEAP_LOCKED, .grows = true, .checks = CHECKS_OF_BLOCKS};
 
 // Each class may have one slab that is nearly empty. A small heap has fewer classes, to bound their share.
 enum { HEAP_BYTES_A_CLASS = 8 * SLAB_SIZE };
@@ -55,9 +54,11 @@ static bool lay_heap_out(neap_heap *heap, bool is_zeroed) {
     if (!neap_region_grow(region, heap_padding(heap) + origin + SPAN_LEAST))
         return false;
 
-    heap->spans.base = region->base + heap_padding(heap);
-    if (IS_CHECKED(region) && !neap_checked_heap_init(heap))
+    unsigned char *base = region->base + heap_padding(heap);
+    heap->spans.base = ASK(base, neap_ask_twin, region);
+    if (!heap->spans.base)
         return false;
+    heap->shift = (uintptr_t)heap->spans.base - (uintptr_t)base;
     heap->spans.first = origin - SPAN_WORD;
     heap->spans.end = heap_end_in(heap, region->committed);
     heap->origin = (uintptr_t)heap->spans.base + origin;
@@ -95,20 +96,17 @@ neap_result neap_heap_init(neap_heap *heap, const neap_desc *desc) {
 
 void neap_heap_destroy(neap_heap *heap) {
     neap_note_destroy(neap_heap_probe(heap));
-    if (IS_CHECKED(&heap->region))
-        neap_checked_heap_destroy(heap);
     neap_region_destroy(&heap->slab_region);
     neap_region_destroy(&heap->region);
     *heap = (neap_heap){0};
 }
 
 void neap_heap_reset(neap_heap *heap) {
-    guard_enter(&heap->region, &heap->lock);
-    if (IS_CHECKED(&heap->region))
-        neap_checked_heap_reset(heap);
+    enter_call(&heap->region);
+    TELL(neap_on_reset, &heap->region, 0, 0);
     if (heap->capacity != 0)
         empty_heap(heap);
-    guard_leave(&heap->region, &heap->lock);
+    leave_call(&heap->region);
 }
 
 bool neap_heap_grow_top(neap_heap *heap, size_t size) {
@@ -118,8 +116,6 @@ bool neap_heap_grow_top(neap_heap *heap, size_t size) {
         return false;
     size_t end = heap_end_in(heap, heap->region.committed);
     if (heap->slab_region.base && !neap_region_grow(&heap->slab_region, slab_table_bytes(end)))
-        return false;
-    if (IS_CHECKED(&heap->region) && !neap_checked_heap_grow(heap))
         return false;
     neap_spans_extend(&heap->spans, end);
     open_heap_inline(heap);
@@ -131,34 +127,34 @@ bool neap_heap_grow_top(neap_heap *heap, size_t size) {
 static size_t largest_in_heap(neap_heap *heap) {
     if (heap->capacity == 0)
         return 0;
-    neap_slabs_give_way(heap);
+    neap_slabs_release_empty(heap);
     size_t top = heap_room_from(heap, heap_top(heap));
     size_t span = max_size(neap_spans_largest(&heap->spans), top);
     return max_size(span >= SPAN_LEAST ? span - SPAN_WORD : 0, neap_slabs_largest(heap));
 }
 
 size_t neap_heap_largest_request(neap_heap *heap) {
-    guard_enter(&heap->region, &heap->lock);
+    enter_call(&heap->region);
     size_t largest = largest_in_heap(heap);
-    guard_leave(&heap->region, &heap->lock);
+    leave_call(&heap->region);
     return largest;
 }
 
 double neap_heap_fragmentation(neap_heap *heap) {
-    guard_enter(&heap->region, &heap->lock);
+    enter_call(&heap->region);
     double share = fragmentation_of(largest_in_heap(heap) + SPAN_WORD, heap->capacity - heap_used(heap));
-    guard_leave(&heap->region, &heap->lock);
+    leave_call(&heap->region);
     return share;
 }
 
 neap_stats neap_heap_stats(const neap_heap *heap) {
-    guard_enter(&heap->region, &heap->lock);
+    enter_call(&heap->region);
     neap_stats stats =
         shortfall_stats(&heap->shortfall, heap->capacity, heap_used(heap), heap->peak, heap->allocs);
     // Size classes and slabs add up to an eighth to a block.
     if (heap->shortfall.wanted != 0)
         stats.wanted = add_u64(stats.wanted, stats.wanted / 8 + (heap->region.size - heap->capacity));
-    guard_leave(&heap->region, &heap->lock);
+    leave_call(&heap->region);
     return stats;
 }
 

@@ -2,8 +2,7 @@
 // only a request that would otherwise be refused runs them to the end.
 #include "heap_blocks.h"
 
-#include "../checks/heap.h"
-#include "../core/guard.h"
+#include "../core/call.h"
 #include "../core/inlining.h"
 
 static size_t take_span_growing(neap_heap *heap, size_t size, size_t align, uintptr_t origin) {
@@ -41,7 +40,7 @@ static inline void *alloc_in_class(neap_heap *heap, size_t index) {
 // What is left to try when there is no hole for a request: the kept slabs' memory, growth, and a block of a
 // larger class.
 static void *alloc_when_short(neap_heap *heap, size_t size, size_t align) {
-    neap_slabs_give_way(heap);
+    neap_slabs_release_empty(heap);
     size_t span = take_span_growing(heap, span_size_for(size), max_size(align, SPAN_UNIT), heap->shift);
     if (span != NO_SPAN)
         return grant_span(heap, span, span_size_for(size));
@@ -56,7 +55,7 @@ static inline bool is_possible_request(const neap_heap *heap, size_t size, size_
     return size < heap->capacity && size + SPAN_WORD <= heap->capacity && neap_is_power_of_two(align);
 }
 
-void *neap_blocks_alloc(neap_heap *heap, size_t size, size_t align) {
+static void *alloc_in_heap(neap_heap *heap, size_t size, size_t align) {
     size_t last = neap_heap_last_byte_(max_size(size, 1), align);
     if (last < heap->slab_limit) {
         size_t index = neap_slab_class_of_(last);
@@ -85,10 +84,6 @@ static inline void free_in_heap(neap_heap *heap, void *block) {
     heap->headroom += (ptrdiff_t)size;
     slabs_review_kept(heap, size); // first, or a slab's hole might hide this one from the next request
     neap_spans_give(&heap->spans, span);
-}
-
-void neap_blocks_free(neap_heap *heap, void *block) {
-    free_in_heap(heap, block);
 }
 
 // ---- Resize ----------------------------------------------------------------------------------------------
@@ -130,7 +125,7 @@ static void *slide_span(neap_heap *heap, void *block, size_t size, size_t align)
 }
 
 static void *move_heap_block(neap_heap *heap, void *block, size_t size, size_t align) {
-    void *moved = neap_blocks_alloc(heap, size, align);
+    void *moved = alloc_in_heap(heap, size, align);
     if (moved) {
         memcpy(moved, block, min_size(size, usable_in_heap(heap, block)));
         free_in_heap(heap, block);
@@ -138,7 +133,7 @@ static void *move_heap_block(neap_heap *heap, void *block, size_t size, size_t a
     return moved;
 }
 
-void *neap_blocks_resize(neap_heap *heap, void *block, size_t size, size_t align) {
+static void *resize_heap_block(neap_heap *heap, void *block, size_t size, size_t align) {
     if (!is_possible_request(heap, size, align))
         return NULL;
     bool may_stay = padding_for((uintptr_t)block - heap->shift, align) == 0;
@@ -154,6 +149,29 @@ void *neap_blocks_resize(neap_heap *heap, void *block, size_t size, size_t align
 
 // ---- The public calls ------------------------------------------------------------------------------------
 
+static void *own_address(const neap_heap *heap, const void *block) {
+    return (void *)((uintptr_t)block + heap->shift);
+}
+
+static void *program_address(const neap_heap *heap, const void *own) {
+    return (void *)((uintptr_t)own - heap->shift);
+}
+
+// A span's block reaches over the place of the next header, which is in the twin.
+static neap_block describe_heap_block(const neap_heap *heap, const void *own, size_t size) {
+    return (neap_block){offset_of(&heap->region, program_address(heap, own)), size,
+                        round_up(usable_in_heap(heap, own), SPAN_UNIT) - size};
+}
+
+static bool may_free_in_heap(const neap_heap *heap, const void *block) {
+    return ASK(is_in_heap(heap, block), neap_ask_may_free, &heap->region, block);
+}
+
+static size_t heap_block_size(const neap_heap *heap, const void *block) {
+    return ASK(is_in_heap(heap, block) ? usable_in_heap(heap, block) : 0, neap_ask_size_of, &heap->region,
+               offset_of(&heap->region, block));
+}
+
 // The inline free counts nothing, so the bytes freed inside slabs are estimated from the blocks granted.
 static void count_missed_bytes(neap_heap *heap, size_t size, size_t align) {
     size_t last = neap_heap_last_byte_(max_size(size, 1), align);
@@ -164,29 +182,30 @@ static void count_missed_bytes(neap_heap *heap, size_t size, size_t align) {
     shortfall_place_above(&heap->shortfall, heap_top(heap) - heap->spans.first);
 }
 
-// Leaves the heap before the handler hears, since that may call the heap or never return.
 static void *leave_refusing(neap_heap *heap, size_t size, size_t align, bool lacks_room) {
     heap->shortfall.failures++;
     if (lacks_room && heap->capacity != 0 && neap_is_power_of_two(align))
         count_missed_bytes(heap, size, align);
-    guard_leave(&heap->region, &heap->lock);
-    neap_region_report_refusal(&heap->region, size, align);
+    leave_request(&heap->region, false, size, align);
     return NULL;
 }
 
 static NEVER_INLINE void *alloc_any_block(neap_heap *heap, size_t size, size_t align) {
-    guard_enter(&heap->region, &heap->lock);
-    if (guard_injects_failure(&heap->region))
+    enter_call(&heap->region);
+    if (!may_grant(&heap->region))
         return leave_refusing(heap, size, align, false);
-    void *block = IS_CHECKED(&heap->region) ? neap_checked_heap_alloc(heap, size, align)
-                                            : neap_blocks_alloc(heap, size, align);
-    if (NEAP_UNLIKELY_(!block))
+    size_t zone = red_zone(&heap->region);
+    void *own = alloc_in_heap(heap, add_size(size, zone), align);
+    if (!own && zone != 0) // what fits is granted, with no red zone if need be
+        own = alloc_in_heap(heap, size, align);
+    if (NEAP_UNLIKELY_(!own))
         return leave_refusing(heap, size, align, true);
-    guard_leave(&heap->region, &heap->lock);
-    return block;
+    TELL(neap_on_grant, &heap->region, describe_heap_block(heap, own, size));
+    leave_call(&heap->region);
+    return program_address(heap, own);
 }
 
-// The usual cases skip the guard, and the registers that it would have saved.
+// The usual cases skip the way in and out, and the registers that it would have saved.
 
 void *neap_heap_alloc_small_(neap_heap *heap, size_t size, size_t align) {
     size_t index = neap_slab_class_of_((size - 1) | (align - 1));
@@ -206,12 +225,18 @@ void *neap_heap_alloc_slow_(neap_heap *heap, size_t size, size_t align) {
 }
 
 static NEVER_INLINE void free_any_block(neap_heap *heap, void *block) {
-    guard_enter(&heap->region, &heap->lock);
-    if (IS_CHECKED(&heap->region))
-        neap_checked_heap_free(heap, block);
-    else if (is_in_heap(heap, block))
-        free_in_heap(heap, block);
-    guard_leave(&heap->region, &heap->lock);
+    enter_call(&heap->region);
+    if (may_free_in_heap(heap, block)) {
+        void *own = own_address(heap, block);
+        TELL(neap_on_free, &heap->region, offset_of(&heap->region, block),
+             describe_heap_block(heap, own, 0).zone);
+        // Empty slabs go first. If the next request's try with a red zone released them, their holes could
+        // hide this one from the try without.
+        if (red_zone(&heap->region) != 0 && slab_at(heap, own)->block_size == 0)
+            neap_slabs_release_empty(heap);
+        free_in_heap(heap, own);
+    }
+    leave_call(&heap->region);
 }
 
 void neap_heap_free_slow_(neap_heap *heap, void *block) {
@@ -221,33 +246,33 @@ void neap_heap_free_slow_(neap_heap *heap, void *block) {
         free_any_block(heap, block);
 }
 
-static size_t usable_in_guard(const neap_heap *heap, const void *block) {
-    if (IS_CHECKED(&heap->region))
-        return neap_checked_heap_size(heap, block);
-    return is_in_heap(heap, block) ? usable_in_heap(heap, block) : 0;
-}
-
 void *neap_heap_resize(neap_heap *heap, void *block, size_t new_size, size_t align) {
     if (!block)
         return neap_heap_alloc(heap, new_size, align);
-    guard_enter(&heap->region, &heap->lock);
-    void *resized = NULL;
-    if (IS_CHECKED(&heap->region)) {
-        if (new_size > usable_in_guard(heap, block) && guard_injects_failure(&heap->region))
-            return leave_refusing(heap, new_size, align, false);
-        resized = neap_checked_heap_resize(heap, block, new_size, align);
-    } else if (is_in_heap(heap, block)) {
-        resized = neap_blocks_resize(heap, block, new_size, align);
-    }
-    if (!resized)
-        return leave_refusing(heap, new_size, align, usable_in_guard(heap, block) != 0);
-    guard_leave(&heap->region, &heap->lock);
-    return resized;
+    enter_call(&heap->region);
+    if (!may_free_in_heap(heap, block))
+        return leave_refusing(heap, new_size, align, false);
+    size_t old_size = heap_block_size(heap, block), padded = add_size(new_size, red_zone(&heap->region));
+    if (new_size > old_size && !may_grant(&heap->region))
+        return leave_refusing(heap, new_size, align, false);
+
+    void *old = own_address(heap, block);
+    if (new_size <= old_size) // so that it stays in place
+        padded = min_size(padded, usable_in_heap(heap, old));
+    void *own = resize_heap_block(heap, old, padded, align);
+    if (!own && padded != new_size)
+        own = resize_heap_block(heap, old, new_size, align);
+    if (!own)
+        return leave_refusing(heap, new_size, align, true);
+    TELL(neap_on_resize, &heap->region, offset_of(&heap->region, block), old_size,
+         describe_heap_block(heap, own, new_size));
+    leave_call(&heap->region);
+    return program_address(heap, own);
 }
 
 size_t neap_heap_usable_size(const neap_heap *heap, const void *block) {
-    guard_enter(&heap->region, &heap->lock);
-    size_t size = usable_in_guard(heap, block);
-    guard_leave(&heap->region, &heap->lock);
+    enter_call(&heap->region);
+    size_t size = heap_block_size(heap, block);
+    leave_call(&heap->region);
     return size;
 }

@@ -1,6 +1,8 @@
-// A heap's blocks, for a caller that is inside its guard. Small ones come from slabs (heap_slabs.h), and all
-// others are spans (heap_spans.h). Addresses here are those of the spans, which under checks are not the
-// program's (checks/heap.c).
+// A heap's blocks, for a caller that has entered it. Small ones come from slabs (heap_slabs.h), and all
+// others are spans (heap_spans.h).
+//
+// With a listener, the heap runs unchanged in a twin of its region, and the program gets the same offsets in
+// the region itself. Addresses here are the heap's own, which lie `shift` bytes from the program's.
 #ifndef NEAP_SRC_FIT_HEAP_BLOCKS_H
 #define NEAP_SRC_FIT_HEAP_BLOCKS_H
 
@@ -32,10 +34,5 @@ static inline size_t heap_room_from(const neap_heap *heap, size_t span) {
 
 /// Makes the hole at the end at least `size` bytes, and the first in its bin.
 bool neap_heap_grow_top(neap_heap *heap, size_t size);
-
-// As the public calls, except that they neither count nor report a refusal, and `block` is in the heap.
-void *neap_blocks_alloc(neap_heap *heap, size_t size, size_t align);
-void neap_blocks_free(neap_heap *heap, void *block);
-void *neap_blocks_resize(neap_heap *heap, void *block, size_t size, size_t align);
 
 #endif

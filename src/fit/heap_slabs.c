@@ -63,7 +63,7 @@ static bool is_kept_slab(const neap_slab_ *current) {
     return current->block_size != 0 && current->withheld == 0;
 }
 
-void neap_slabs_let_go(neap_heap *heap, size_t limit) {
+void neap_slabs_release_beyond(neap_heap *heap, size_t limit) {
     heap->kept_extent = 0;
     for (size_t index = 0; index < NEAP_SLAB_CLASSES_; index++) {
         neap_slab_ *slab = heap->current[index];
@@ -79,7 +79,7 @@ void neap_slabs_let_go(neap_heap *heap, size_t limit) {
     }
 }
 
-void neap_slabs_give_way(neap_heap *heap) {
+void neap_slabs_release_empty(neap_heap *heap) {
     for (size_t index = 0; index < NEAP_SLAB_CLASSES_; index++)
         if (is_kept_slab(heap->current[index]) && heap->current[index]->inline_frees == 0)
             close_slab(heap, heap->current[index]);

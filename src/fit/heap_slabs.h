@@ -118,10 +118,10 @@ void *neap_slabs_open(neap_heap *heap, size_t index, size_t span);
 void neap_slabs_give(neap_heap *heap, neap_slab_ *slab, void *block);
 
 /// Stops keeping the slabs that end past `limit`, and gives back those of them that are empty.
-void neap_slabs_let_go(neap_heap *heap, size_t limit);
+void neap_slabs_release_beyond(neap_heap *heap, size_t limit);
 
 /// Gives back every empty slab.
-void neap_slabs_give_way(neap_heap *heap);
+void neap_slabs_release_empty(neap_heap *heap);
 
 /// The size of the largest free block in any slab, or 0.
 size_t neap_slabs_largest(const neap_heap *heap);
@@ -130,7 +130,7 @@ size_t neap_slabs_largest(const neap_heap *heap);
 static inline void slabs_review_kept(neap_heap *heap, size_t leaving) {
     size_t limit = slabs_keeping_limit(heap->spans.taken - leaving);
     if (NEAP_UNLIKELY_(heap->kept_extent > limit))
-        neap_slabs_let_go(heap, limit);
+        neap_slabs_release_beyond(heap, limit);
 }
 
 #endif

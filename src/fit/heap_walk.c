@@ -1,6 +1,5 @@
 // The two calls that go through every block of a heap: the walk and validate.
-#include "../checks/heap.h"
-#include "../core/guard.h"
+#include "../core/call.h"
 #include "heap_slabs.h"
 
 // Which of a slab's blocks are free.
@@ -34,8 +33,9 @@ static bool take_census(const neap_heap *heap, const neap_slab_ *slab, slab_cens
 // Shows a block as the program knows it.
 static bool show_block(const neap_heap *heap, neap_heap_block block, neap_heap_visitor *visit, void *user) {
     block.address = (void *)((uintptr_t)block.address - heap->shift);
-    if (IS_CHECKED(&heap->region) && block.state == NEAP_HEAP_LIVE)
-        block.size = neap_checked_heap_size(heap, block.address);
+    if (block.state == NEAP_HEAP_LIVE)
+        block.size =
+            ASK(block.size, neap_ask_size_of, &heap->region, offset_of(&heap->region, block.address));
     return visit(&block, user);
 }
 
@@ -62,12 +62,12 @@ static bool walk_span(const neap_heap *heap, size_t span, neap_heap_visitor *vis
 }
 
 bool neap_heap_walk(const neap_heap *heap, neap_heap_visitor *visit, void *user) {
-    guard_enter(&heap->region, &heap->lock);
+    enter_call(&heap->region);
     size_t span = heap->spans.first;
     while (span != heap->spans.end && walk_span(heap, span, visit, user))
         span += span_size(&heap->spans, span);
     bool is_complete = span == heap->spans.end;
-    guard_leave(&heap->region, &heap->lock);
+    leave_call(&heap->region);
     return is_complete;
 }
 
@@ -124,9 +124,8 @@ static bool heap_is_whole(const neap_heap *heap) {
 }
 
 bool neap_heap_validate(const neap_heap *heap) {
-    guard_enter(&heap->region, &heap->lock);
+    enter_call(&heap->region);
     bool is_whole = heap->capacity == 0 || heap_is_whole(heap);
-    if (IS_CHECKED(&heap->region))
-        neap_checked_heap_inspect(heap);
-    return guard_leave(&heap->region, &heap->lock) && is_whole;
+    leave_call(&heap->region);
+    return passes_checks(&heap->region) && is_whole;
 }

@@ -2,7 +2,7 @@
 // over the bins, and only an aligned request that would otherwise be refused runs it to the end.
 #include <neap/ranges.h>
 
-#include "../core/guard.h"
+#include "../core/call.h"
 #include "../core/inlining.h"
 #include "../core/plan.h"
 #include "../core/shortfall.h"
@@ -10,8 +10,7 @@
 #include "ranges_nodes.h"
 #include <neap/detail/bytes.h>
 
-static const neap_kind ranges_kind = {
-    .name = "ranges", .flags = NEAP_LOCKED, .checks = NEAP_CHECK_THREADS | NEAP_CHECK_LEAKS};
+static const neap_kind ranges_kind = {.name = "ranges", .flags = NEAP_LOCKED, .checks = CHECKS_OF_OFFSETS};
 static const neap_kind bookkeeping_kind = {.name = "ranges", .flags = NEAP_LOCKED};
 
 // No sum of two sizes or alignments up to this overflows.
@@ -64,23 +63,19 @@ neap_result neap_ranges_init(neap_ranges *ranges, uint64_t size, uint32_t capaci
 
 void neap_ranges_destroy(neap_ranges *ranges) {
     neap_note_destroy(neap_ranges_probe(ranges));
-    if (IS_CHECKED(&ranges->region)) {
-        guard_enter(&ranges->region, &ranges->lock);
-        neap_check_note_leaks(ranges->region.checker, neap_handles_count_(&ranges->handles), NULL);
-        guard_leave(&ranges->region, &ranges->lock);
-    }
     neap_region_destroy(&ranges->bookkeeping);
     neap_region_destroy(&ranges->region);
     *ranges = (neap_ranges){0};
 }
 
 void neap_ranges_reset(neap_ranges *ranges) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     if (ranges->words) {
         neap_handles_reset(&ranges->handles);
         empty_ranges(ranges);
+        TELL(neap_on_reset, &ranges->region, 0, 0);
     }
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
 }
 
 // ---- Alloc and free --------------------------------------------------------------------------------------
@@ -144,7 +139,6 @@ static ALWAYS_INLINE neap_range cut_range(neap_ranges *ranges, uint32_t lower, u
     return (neap_range){offset, handle};
 }
 
-// Leaves before the handler hears, since that may call the ranges or never return.
 static void leave_refusing_range(neap_ranges *ranges, uint64_t size, uint64_t align, bool lacks_room) {
     neap_shortfall_ *shortfall = &ranges->handles.shortfall;
     shortfall->failures++;
@@ -154,14 +148,13 @@ static void leave_refusing_range(neap_ranges *ranges, uint64_t size, uint64_t al
         shortfall_add(shortfall, units, ranges->used, max_u64(ranges->size, units), ranges->freed);
         shortfall_place_above(shortfall, top);
     }
-    guard_leave(&ranges->region, &ranges->lock);
-    neap_region_report_refusal(&ranges->region, size, align);
+    leave_request(&ranges->region, false, size, align);
 }
 
 static NEVER_INLINE neap_range alloc_any_range(neap_ranges *ranges, uint64_t size, uint64_t align) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     range_request request = {ranges, max_u64(size, 1), align};
-    bool is_injected = guard_injects_failure(&ranges->region);
+    bool is_injected = !may_grant(&ranges->region);
     size_t bin = NO_BIN;
     if (!is_injected && align != 0 && !neap_handles_is_full_(&ranges->handles))
         bin = bins_find(&ranges->bins, request.size, add_u64(request.size, align - 1), range_fits, &request);
@@ -171,7 +164,8 @@ static NEVER_INLINE neap_range alloc_any_range(neap_ranges *ranges, uint64_t siz
     }
     uint32_t lower = first_node_in(ranges, bin);
     neap_range range = cut_range(ranges, lower, lead_from(node_at(ranges, lower)->end, align), request.size);
-    guard_leave(&ranges->region, &ranges->lock);
+    TELL(neap_on_grant, &ranges->region, (neap_block){range.offset, request.size, 0});
+    leave_call(&ranges->region);
     return range;
 }
 
@@ -203,13 +197,15 @@ static ALWAYS_INLINE void dissolve_range(neap_ranges *ranges, uint32_t index) {
 }
 
 static NEVER_INLINE bool free_any_range(neap_ranges *ranges, neap_handle handle) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     bool is_live = neap_handles_is_live_(&ranges->handles, handle);
     if (is_live) {
+        const range_node *node = node_at(ranges, node_of_index(handle.index));
+        TELL(neap_on_free, &ranges->region, node_offset(ranges, node), node->end - node_offset(ranges, node));
         neap_handles_remove(&ranges->handles, handle);
         dissolve_range(ranges, handle.index);
     }
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     return is_live;
 }
 
@@ -225,34 +221,35 @@ bool neap_ranges_free(neap_ranges *ranges, neap_handle handle) {
 // ---- Changes of size -------------------------------------------------------------------------------------
 
 bool neap_ranges_resize(neap_ranges *ranges, neap_handle handle, uint64_t new_size) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     bool is_live = neap_handles_is_live_(&ranges->handles, handle);
     if (is_live) {
         range_node *node = node_at(ranges, node_of_index(handle.index));
         uint64_t offset = node_offset(ranges, node), limit = node_limit(node);
         uint64_t size = max_u64(new_size, 1), others = ranges->used - (node->end - offset);
         bool fits = size <= limit - offset;
-        if (!fits || (offset + size > node->end && guard_injects_failure(&ranges->region))) {
+        if (!fits || (offset + size > node->end && !may_grant(&ranges->region))) {
             leave_refusing_range(ranges, new_size, 1, !fits);
             return false;
         }
+        TELL(neap_on_resize, &ranges->region, offset, node->end - offset, (neap_block){offset, size, 0});
         node->end = offset + size;
         relist_node(ranges, node_of_index(handle.index), limit - node->end);
         set_units_used(ranges, others + size);
     }
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     return is_live;
 }
 
 neap_result neap_ranges_grow(neap_ranges *ranges, uint64_t size) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     bool is_growth = ranges->words && size >= ranges->size;
     if (is_growth) {
         uint32_t highest = node_at(ranges, LOWEST_NODE)->lower;
         relist_node(ranges, highest, size - node_at(ranges, highest)->end);
         ranges->size = size;
     }
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     return is_growth ? NEAP_OK : NEAP_BAD_ARGUMENT;
 }
 
@@ -277,32 +274,32 @@ static neap_result move_bookkeeping(neap_ranges *ranges, uint32_t capacity) {
 }
 
 neap_result neap_ranges_reserve(neap_ranges *ranges, uint32_t capacity) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     neap_result result = capacity <= ranges->handles.capacity ? NEAP_OK : move_bookkeeping(ranges, capacity);
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     return result;
 }
 
 // ---- Questions -------------------------------------------------------------------------------------------
 
 uint64_t neap_ranges_get(const neap_ranges *ranges, neap_handle handle, uint64_t *size) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     uint64_t offset = NEAP_NO_OFFSET, end = NEAP_NO_OFFSET;
     if (neap_handles_is_live_(&ranges->handles, handle)) {
         const range_node *node = node_at(ranges, node_of_index(handle.index));
         offset = node_offset(ranges, node);
         end = node->end;
     }
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     if (size)
         *size = end - offset;
     return offset;
 }
 
 uint32_t neap_ranges_count(const neap_ranges *ranges) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     uint32_t count = neap_handles_count_(&ranges->handles);
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     return count;
 }
 
@@ -311,24 +308,24 @@ static uint64_t largest_range(const neap_ranges *ranges) {
 }
 
 uint64_t neap_ranges_largest_request(const neap_ranges *ranges) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     uint64_t largest = neap_handles_is_full_(&ranges->handles) ? 0 : largest_range(ranges);
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     return largest;
 }
 
 double neap_ranges_fragmentation(const neap_ranges *ranges) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     double share = fragmentation_of(largest_range(ranges), ranges->size - ranges->used);
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     return share;
 }
 
 neap_stats neap_ranges_stats(const neap_ranges *ranges) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     neap_stats stats = shortfall_stats(&ranges->handles.shortfall, ranges->size, ranges->used, ranges->peak,
                                        ranges->handles.adds);
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     return stats;
 }
 

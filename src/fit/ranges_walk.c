@@ -1,5 +1,5 @@
 // The two calls that go through every range: the walk and validate.
-#include "../core/guard.h"
+#include "../core/call.h"
 #include "../items/handles.h"
 #include "ranges_nodes.h"
 
@@ -22,9 +22,9 @@ static bool walk_nodes(const neap_ranges *ranges, neap_ranges_visitor *visit, vo
 }
 
 bool neap_ranges_walk(const neap_ranges *ranges, neap_ranges_visitor *visit, void *user) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     bool is_complete = !ranges->words || walk_nodes(ranges, visit, user);
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     return is_complete;
 }
 
@@ -73,8 +73,8 @@ static bool ranges_are_whole(const neap_ranges *ranges) {
 }
 
 bool neap_ranges_validate(const neap_ranges *ranges) {
-    guard_enter(&ranges->region, &ranges->lock);
+    enter_call(&ranges->region);
     bool is_whole = !ranges->words || ranges_are_whole(ranges);
-    guard_leave(&ranges->region, &ranges->lock);
+    leave_call(&ranges->region);
     return is_whole;
 }

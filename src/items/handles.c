@@ -36,7 +36,7 @@ void neap_handles_init(neap_handles_ *handles, const neap_region_ *region, size_
         .entries = entries,
         .ages = keeps_ages ? (void *)(entries + capacity) : NULL,
         .capacity = capacity,
-        .inline_capacity = keeps_ages ? 0 : capacity,
+        .inline_capacity = keeps_ages || HAS_LISTENER(region) ? 0 : capacity,
         .first_generation = (hash_name(region->name) + region->seed * SEED_STEP) | 1,
         .oldest = NO_INDEX,
         .newest = NO_INDEX,

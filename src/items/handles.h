@@ -2,6 +2,7 @@
 #ifndef NEAP_SRC_ITEMS_HANDLES_H
 #define NEAP_SRC_ITEMS_HANDLES_H
 
+#include "../core/call.h"
 #include <neap/detail/handles.h>
 
 /// Appends the bookkeeping for `capacity` handles to a container's plan, and returns its offset.
@@ -15,6 +16,13 @@ void neap_handles_reset(neap_handles_ *handles);
 /// How many more handles can be given without a removal.
 static inline uint32_t neap_handles_room(const neap_handles_ *handles) {
     return handles->capacity - handles->retired - neap_handles_count_(handles);
+}
+
+/// may_grant, which counts a request that is refused on purpose.
+static inline bool neap_handles_may_grant(neap_handles_ *handles, const neap_region_ *region) {
+    bool may = may_grant(region);
+    handles->shortfall.failures += !may;
+    return may;
 }
 
 /// Gives a new handle. The handles must not be full.

@@ -1,12 +1,11 @@
 #include <neap/slots.h>
 
-#include "../checks/items.h"
+#include "../core/call.h"
 #include "../core/plan.h"
 #include "handles.h"
-#include <neap/detail/bytes.h>
 
 static const neap_kind slots_kind = {
-    .name = "slots", .flags = NEAP_RECYCLE_OLDEST, .checks = CHECKS_OF_ITEMS};
+    .name = "slots", .flags = NEAP_RECYCLE_OLDEST, .checks = CHECKS_OF_BLOCKS};
 
 // The items come first; `*handles_at` is the offset of what follows them.
 static neap_layout plan_slots(neap_layout item, uint32_t capacity, unsigned flags, size_t *handles_at) {
@@ -24,11 +23,11 @@ size_t neap_slots_bytes(neap_layout item, uint32_t capacity) {
 neap_result neap_slots_init(neap_slots *slots, neap_layout item, uint32_t capacity, const neap_desc *desc) {
     *slots = (neap_slots){0};
     size_t handles_at;
-    size_t handle_bytes = neap_array_size_(sizeof(neap_entry_) + sizeof(neap_age_), capacity);
-    neap_layout cell = item;
-    if (NEAP_HAS_CHECKS)
-        cell = neap_check_item_with_zone(&slots_kind, desc, cell, capacity, handle_bytes);
-    neap_layout plan = plan_slots(cell, capacity, neap_desc_or_default(desc)->flags, &handles_at);
+    desc = neap_desc_or_default(desc);
+    neap_layout cell = neap_layout_of(add_size(item.size, planned_red_zone(&slots_kind, desc)), item.align);
+    if (!neap_desc_has_room_for(desc, plan_slots(cell, capacity, desc->flags, &handles_at)))
+        cell = item;
+    neap_layout plan = plan_slots(cell, capacity, desc->flags, &handles_at);
     neap_result result = neap_region_init_planned(&slots->region, &slots_kind, desc, plan);
     if (result != NEAP_OK)
         return result;
@@ -36,63 +35,84 @@ neap_result neap_slots_init(neap_slots *slots, neap_layout item, uint32_t capaci
     slots->items = slots->region.base;
     slots->stride = plan_stride(cell);
     neap_handles_init(&slots->handles, &slots->region, handles_at, capacity);
-    if (IS_CHECKED(&slots->region)) {
-        slots->handles.inline_capacity = 0;
-        neap_check_hide_unused(slots->region.checker, slots->items, capacity * slots->stride);
-    }
+    (void)ASK(true, neap_on_space, &slots->region, 0, capacity * slots->stride);
     return NEAP_OK;
 }
 
 void neap_slots_destroy(neap_slots *slots) {
     neap_note_destroy(neap_slots_probe(slots));
-    if (IS_CHECKED(&slots->region))
-        neap_checked_slots_inspect(slots, true);
     neap_region_destroy(&slots->region);
     *slots = (neap_slots){0};
 }
 
 void neap_slots_reset(neap_slots *slots) {
-    if (IS_CHECKED(&slots->region))
-        neap_checked_slots_reset(slots);
-    else
-        neap_handles_reset(&slots->handles);
+    enter_call(&slots->region);
+    neap_handles_reset(&slots->handles);
+    TELL(neap_on_reset, &slots->region, 0, 0);
+    leave_call(&slots->region);
 }
 
 bool neap_slots_will_evict_(const neap_slots *slots) {
-    return neap_handles_must_evict(&slots->handles) && !is_failure_due(&slots->region);
+    return neap_handles_must_evict(&slots->handles) && ASK(true, neap_ask_next_request, &slots->region);
 }
 
 neap_handle neap_slots_next_eviction_(neap_slots *slots) {
-    if (is_failure_due(&slots->region))
-        return neap_handle_null();
-    return neap_handles_next_eviction(&slots->handles);
+    return neap_slots_will_evict_(slots) ? neap_handles_next_eviction(&slots->handles) : neap_handle_null();
 }
 
-neap_handle neap_slots_add_slow_(neap_slots *slots) {
-    if (IS_CHECKED(&slots->region))
-        return neap_checked_slots_add(slots);
+static void tell_slot_granted(const neap_slots *slots, uint32_t index) {
+    TELL(neap_on_grant, &slots->region,
+         (neap_block){index * slots->stride, slots->item.size, slots->stride - slots->item.size});
+}
+
+static void remove_slot(neap_slots *slots, neap_handle live) {
+    neap_handles_remove(&slots->handles, live);
+    TELL(neap_on_free, &slots->region, live.index * slots->stride, slots->stride);
+}
+
+static neap_handle add_slot(neap_slots *slots) {
     neap_handles_ *handles = &slots->handles;
+    if (!neap_handles_may_grant(handles, &slots->region))
+        return neap_handle_null();
     while (neap_handles_is_full_(handles)) {
         neap_handle evicted = neap_handles_next_eviction(handles);
         if (neap_handle_is_null(evicted)) {
             neap_handles_count_refusal(handles, 1);
-            neap_region_report_refusal(&slots->region, slots->item.size, slots->item.align);
-            return neap_handle_null();
+            return evicted;
         }
-        neap_handles_remove(handles, evicted);
+        remove_slot(slots, evicted);
     }
-    return neap_handles_add(handles);
+    neap_handle added = neap_handles_add(handles);
+    tell_slot_granted(slots, added.index);
+    return added;
+}
+
+neap_handle neap_slots_add_slow_(neap_slots *slots) {
+    enter_call(&slots->region);
+    neap_handle added = add_slot(slots);
+    leave_request(&slots->region, !neap_handle_is_null(added), slots->item.size, slots->item.align);
+    return added;
 }
 
 void neap_slots_remove_slow_(neap_slots *slots, neap_handle live) {
-    if (IS_CHECKED(&slots->region))
-        neap_checked_slots_remove(slots, live);
-    else
-        neap_handles_remove(&slots->handles, live);
+    enter_call(&slots->region);
+    if (neap_handles_is_live_(&slots->handles, live)) // under checks, another thread may have come first
+        remove_slot(slots, live);
+    leave_call(&slots->region);
 }
 
 neap_handle neap_slots_oldest(const neap_slots *slots) {
     return neap_handles_oldest(&slots->handles);
+}
+
+// With a listener on either side, the strides may differ and the bytes of free items may be hidden.
+static void copy_live_slots(neap_slots *to, const neap_slots *from) {
+    TELL(neap_on_reset, &to->region, 0, 0);
+    neap_handle at = neap_handle_null();
+    for (const void *item; (item = neap_slots_next(from, &at));) {
+        tell_slot_granted(to, at.index);
+        memcpy(neap_slots_item_(to, at.index), item, to->item.size);
+    }
 }
 
 neap_result neap_slots_copy(neap_slots *to, const neap_slots *from) {
@@ -101,12 +121,13 @@ neap_result neap_slots_copy(neap_slots *to, const neap_slots *from) {
         return NEAP_BAD_ARGUMENT;
     if (to == from)
         return NEAP_OK;
-    if (IS_CHECKED(&to->region) || IS_CHECKED(&from->region)) {
-        neap_checked_slots_copy(to, from);
-    } else {
+    enter_call(&to->region);
+    if (HAS_LISTENER(&to->region) || HAS_LISTENER(&from->region))
+        copy_live_slots(to, from);
+    else
         memcpy(to->items, from->items, from->handles.watermark * from->stride);
-        neap_handles_copy(&to->handles, &from->handles);
-    }
+    neap_handles_copy(&to->handles, &from->handles);
+    leave_call(&to->region);
     return NEAP_OK;
 }
 
@@ -123,7 +144,5 @@ neap_probe neap_slots_probe(const neap_slots *slots) {
 }
 
 bool neap_slots_validate(const neap_slots *slots) {
-    if (!neap_handles_validate(&slots->handles))
-        return false;
-    return !IS_CHECKED(&slots->region) || neap_checked_slots_inspect(slots, false);
+    return neap_handles_validate(&slots->handles) && passes_checks(&slots->region);
 }

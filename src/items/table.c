@@ -1,27 +1,42 @@
 #include <neap/detail/rows.h>
 
-#include "../checks/items.h"
-#include "../checks/table.h"
-#include "../core/guard.h"
+#include "../core/call.h"
 #include "../core/plan.h"
 #include "handles.h"
 #include "table_plan.h"
-#include <neap/detail/bytes.h>
 
 static const neap_kind table_kind = {
-    .name = "table", .flags = NEAP_RECYCLE_OLDEST, .checks = CHECKS_OF_ITEMS};
+    .name = "table", .flags = NEAP_RECYCLE_OLDEST, .checks = CHECKS_OF_BLOCKS};
 
 size_t neap_table_bytes(const neap_layout *columns, unsigned column_count, uint32_t capacity) {
     neap_table_shape shape = {columns, column_count, capacity, NEAP_RECYCLE_OLDEST, 0};
     return plan_bytes(neap_table_make_plan(shape, NULL).block);
 }
 
-// A red zone after each column, if overruns are checked and the desc allows for that.
-static size_t zone_for_columns(neap_table_shape shape, const neap_desc *desc) {
-    shape.zone = RED_ZONE_SIZE;
-    bool has_zones = NEAP_HAS_CHECKS && (neap_checks_wanted(&table_kind, desc) & NEAP_CHECK_OVERRUNS) &&
-                     neap_check_has_room_for(desc, neap_table_make_plan(shape, NULL).block);
-    return has_zones ? shape.zone : 0;
+// To a listener, each column is one block that reaches to the padded count, since a vector loop may run that
+// far. What it has shed is freed, so it has a red zone only while it is at its longest.
+static neap_block column_block(const neap_table *table, unsigned i) {
+    neap_column_ column = table->columns[i];
+    unsigned char *limit = i + 1 < table->column_count ? table->columns[i + 1].items : (void *)table->indices;
+    uint32_t padded = neap_table_padded_count(table);
+    size_t size = padded * column.stride, room = (size_t)(limit - column.items) - size;
+    size_t zone = padded < neap_table_stats(table).peak ? 0 : min_size(red_zone(&table->region), room);
+    return (neap_block){offset_of(&table->region, column.items), size, zone};
+}
+
+static void tell_columns(neap_table *table, uint32_t old_count) {
+    size_t padded = neap_table_padded_count(table), old_padded = round_up(old_count, table->group_mask + 1);
+    for (unsigned i = 0; i < table->column_count; i++) {
+        neap_column_ column = table->columns[i];
+        size_t offset = offset_of(&table->region, column.items);
+        if (padded != old_padded)
+            TELL(neap_on_resize, &table->region, offset, old_padded * column.stride, column_block(table, i));
+        if (padded > old_padded)
+            memset(column.items + old_padded * column.stride, 0, (padded - old_padded) * column.stride);
+        if (table->count < old_count)
+            TELL(neap_on_vacate, &table->region, offset + table->count * column.stride,
+                 (min_size(old_count, padded) - table->count) * column.stride);
+    }
 }
 
 neap_result neap_table_init(neap_table *table, const neap_layout *columns, unsigned column_count,
@@ -30,8 +45,10 @@ neap_result neap_table_init(neap_table *table, const neap_layout *columns, unsig
     desc = neap_desc_or_default(desc);
     if (!columns || column_count == 0)
         return neap_bad_argument(desc, "there are no columns");
-    neap_table_shape shape = {columns, column_count, capacity, desc->flags, 0};
-    shape.zone = zone_for_columns(shape, desc);
+    neap_table_shape shape = {columns, column_count, capacity, desc->flags,
+                              planned_red_zone(&table_kind, desc)};
+    if (shape.zone != 0 && !neap_desc_has_room_for(desc, neap_table_make_plan(shape, NULL).block))
+        shape.zone = 0;
     neap_table_plan plan = neap_table_make_plan(shape, NULL);
     neap_result result = neap_region_init_planned(&table->region, &table_kind, desc, plan.block);
     if (result != NEAP_OK)
@@ -46,33 +63,37 @@ neap_result neap_table_init(neap_table *table, const neap_layout *columns, unsig
     table->group_mask = plan.group - 1;
     table->row = plan.row;
     neap_handles_init(&table->handles, &table->region, plan.handles_at, capacity);
-    if (IS_CHECKED(&table->region))
-        neap_checked_table_init(table);
+    for (unsigned i = 0; i < column_count; i++) {
+        size_t offset = offset_of(&table->region, table->columns[i].items);
+        size_t limit =
+            i + 1 < column_count ? offset_of(&table->region, table->columns[i + 1].items) : plan.indices_at;
+        (void)ASK(true, neap_on_space, &table->region, offset, limit - offset);
+        TELL(neap_on_grant, &table->region, column_block(table, i));
+    }
     return NEAP_OK;
 }
 
 void neap_table_destroy(neap_table *table) {
     neap_note_destroy(neap_table_probe(table));
-    if (IS_CHECKED(&table->region))
-        neap_checked_table_inspect(table, true);
+    TELL(neap_on_last_rows, &table->region, table->count);
     neap_region_destroy(&table->region);
     *table = (neap_table){0};
 }
 
 // These two go round every change of the count. New rows may be written only after the second.
-static table_extent begin_table_change(const neap_table *table) {
-    if (IS_CHECKED(&table->region))
-        return neap_checked_table_enter(table);
-    return (table_extent){0};
+static uint32_t begin_table_change(const neap_table *table) {
+    enter_call(&table->region);
+    return table->count;
 }
 
-static void end_table_change(const neap_table *table, table_extent before) {
-    if (IS_CHECKED(&table->region))
-        neap_checked_table_leave(table, before);
+static void end_table_change(neap_table *table, uint32_t old_count) {
+    if (HAS_LISTENER(&table->region))
+        tell_columns(table, old_count);
+    leave_call(&table->region);
 }
 
 void neap_table_reset(neap_table *table) {
-    table_extent before = begin_table_change(table);
+    uint32_t before = begin_table_change(table);
     neap_handles_reset(&table->handles);
     table->count = 0;
     end_table_change(table, before);
@@ -112,13 +133,6 @@ static void zero_last_rows(const neap_table *table, uint32_t count) {
     }
 }
 
-static bool is_failure_injected(neap_table *table) {
-    if (!guard_injects_failure(&table->region))
-        return false;
-    table->handles.shortfall.failures++;
-    return true;
-}
-
 static void report_refused_rows(const neap_table *table, size_t count) {
     neap_region_report_refusal(&table->region, neap_array_size_(table->row.size, count), table->row.align);
 }
@@ -135,7 +149,7 @@ static void unlink_row(neap_table *table, neap_handle live) {
 }
 
 neap_handle neap_table_next_eviction_(neap_table *table) {
-    if (is_failure_due(&table->region))
+    if (!ASK(true, neap_ask_next_request, &table->region))
         return neap_handle_null();
     return neap_handles_next_eviction(&table->handles);
 }
@@ -155,8 +169,8 @@ static bool make_room_for_row(neap_table *table) {
 }
 
 neap_handle neap_table_append_slow_(neap_table *table) {
-    table_extent before = begin_table_change(table);
-    bool is_granted = !is_failure_injected(table) && make_room_for_row(table);
+    uint32_t before = begin_table_change(table);
+    bool is_granted = neap_handles_may_grant(&table->handles, &table->region) && make_room_for_row(table);
     neap_handle handle = is_granted ? append_row(table) : neap_handle_null();
     end_table_change(table, before);
     if (!is_granted)
@@ -165,9 +179,8 @@ neap_handle neap_table_append_slow_(neap_table *table) {
 }
 
 void neap_table_unlink_slow_(neap_table *table, neap_handle live) {
-    table_extent before = begin_table_change(table);
-    // Under checks, another thread may have come first.
-    if (!IS_CHECKED(&table->region) || neap_handles_is_live_(&table->handles, live))
+    uint32_t before = begin_table_change(table);
+    if (neap_handles_is_live_(&table->handles, live)) // under checks, another thread may have come first
         unlink_row(table, live);
     end_table_change(table, before);
 }
@@ -193,8 +206,9 @@ static bool append_rows(neap_table *table, neap_handle *handles, size_t count) {
 }
 
 bool neap_table_add_many(neap_table *table, neap_handle *handles, size_t count) {
-    table_extent before = begin_table_change(table);
-    bool is_granted = !is_failure_injected(table) && append_rows(table, handles, count);
+    uint32_t before = begin_table_change(table);
+    bool is_granted =
+        neap_handles_may_grant(&table->handles, &table->region) && append_rows(table, handles, count);
     end_table_change(table, before);
     if (is_granted)
         zero_last_rows(table, (uint32_t)count);
@@ -236,15 +250,17 @@ uint32_t neap_table_remove_if(neap_table *table, neap_row_test *test, void *user
         kept.begin = kept.end + 1;
     }
     slide_rows(table, kept, removed);
-    table_extent before = begin_table_change(table); // a checked call must not span the program's code
+    uint32_t before = begin_table_change(table); // a call must not span the program's code
     table->count -= removed;
     end_table_change(table, before);
     return removed;
 }
 
 neap_rows neap_table_split(const neap_table *table, unsigned worker, unsigned workers) {
-    if (worker >= workers)
+    if (worker >= workers) {
+        TELL(neap_on_mistake, &table->region, NO_SUCH_WORKER, worker);
         return (neap_rows){0, 0};
+    }
     uint32_t group = table->group_mask + 1;
     uint64_t groups = neap_table_padded_count(table) / group;
     uint32_t begin = (uint32_t)(groups * worker / workers) * group;
@@ -271,7 +287,7 @@ neap_result neap_table_copy(neap_table *to, const neap_table *from) {
         return NEAP_BAD_ARGUMENT;
     if (to == from)
         return NEAP_OK;
-    table_extent before = begin_table_change(to);
+    uint32_t before = begin_table_change(to);
     memcpy(to->indices, from->indices, from->count * sizeof *to->indices);
     neap_handles_copy(&to->handles, &from->handles);
     to->count = from->count;
@@ -300,5 +316,5 @@ bool neap_table_validate(const neap_table *table) {
         if (table->indices[row] >= table->handles.watermark ||
             neap_table_row_of(table, neap_table_handle_of(table, row)) != row)
             return false;
-    return !IS_CHECKED(&table->region) || neap_checked_table_inspect(table, false);
+    return passes_checks(&table->region);
 }

@@ -1,5 +1,6 @@
 #include <neap/cursor.h>
 
+#include "../core/hooks.h"
 #include "lease.h"
 
 static bool is_lease(const neap_cursor *cursor) {
@@ -18,8 +19,11 @@ static bool end_loan(const neap_cursor *cursor) {
 
 // Hands the window back for one request, so that growth and refusals have the arena's own rules.
 static void *alloc_from_lender(neap_cursor *cursor, size_t size, size_t align) {
-    if (!end_loan(cursor))
+    if (!end_loan(cursor)) {
+        if (cursor->source.arena)
+            TELL(neap_on_mistake, &cursor->source.arena->region, ENDED_CURSOR, 0);
         return NULL;
+    }
     void *block = neap_arena_alloc_slow_(cursor->source.arena, size, align);
     neap_cursor renewed = neap_arena_cursor(cursor->source.arena);
     renewed.allocs = cursor->allocs;

@@ -8,15 +8,11 @@
 // change of the word, and an allocation that finds the count full, moves it on to `allocs`.
 #include <neap/double_stack.h>
 
-#include "../checks/checks.h"
 #include "../core/atomic.h"
-#include "double_stack_steps.h"
-#include <neap/detail/bytes.h>
+#include "../core/call.h"
 
-static const neap_kind double_stack_kind = {.name = "double stack",
-                                            .flags = NEAP_ONE_THREAD,
-                                            .checks = NEAP_CHECK_ALL & ~NEAP_CHECK_FREES,
-                                            .is_shared = true};
+static const neap_kind double_stack_kind = {
+    .name = "double stack", .flags = NEAP_ONE_THREAD, .checks = CHECKS_OF_STACKS, .is_shared = true};
 
 enum { LARGE_GRANULE_BITS = 5 };
 
@@ -25,6 +21,10 @@ typedef struct {
     size_t used[2];
     uint64_t word; // that they were read from
 } stack_tops;
+
+static bool is_stack_end(neap_end end) {
+    return end == NEAP_LOW || end == NEAP_HIGH;
+}
 
 static bool stack_is_inline(const neap_double_stack *stack) {
     return stack->high != 0;
@@ -108,26 +108,24 @@ static inline unsigned char *stack_block(const neap_double_stack *stack, neap_en
 }
 
 static uint64_t stack_wanted(const neap_double_stack *stack, size_t used) {
-    return add_u64(
-        used, add_u64(load_relaxed_u64(&stack->owed[NEAP_LOW]), load_relaxed_u64(&stack->owed[NEAP_HIGH])));
+    return add_u64(used, add_u64(load_relaxed_u64(&stack->refused_bytes[NEAP_LOW]),
+                                 load_relaxed_u64(&stack->refused_bytes[NEAP_HIGH])));
 }
 
-// Lowers an end as tops_swap does. The peak is folded in first, since this is when it could be lost.
+// Lowers an end as tops_swap does. The peak is updated first, since this is when it could be lost.
 static bool stack_lower(neap_double_stack *stack, stack_tops *seen, neap_end end, size_t used) {
     raise_to_u64(&stack->peak, tops_sum(*seen));
     raise_to_u64(&stack->wanted, stack_wanted(stack, tops_sum(*seen)));
     return tops_swap(stack, seen, tops_with(*seen, end, used));
 }
 
-void *neap_double_stack_refuse(neap_double_stack *stack, size_t size, size_t align) {
-    fetch_add_u64(&stack->failures, 1);
-    neap_region_report_refusal(&stack->region, size, align);
-    return NULL;
-}
-
-// The other end may fall before the debt is known, so the sum that refused the request is recorded here.
-static void stack_owe(neap_double_stack *stack, stack_tops tops, neap_end end, size_t bytes) {
-    add_saturating_u64(&stack->owed[end], bytes);
+// The other end may fall before this one is asked again, so the sum that refused the request is recorded
+// here.
+static void stack_count_refused(neap_double_stack *stack, stack_tops tops, neap_end end, size_t size,
+                                size_t align) {
+    size_t top = tops_at(tops, end) + (size_t)load_relaxed_u64(&stack->refused_bytes[end]);
+    size_t bytes = add_size(stack_padding(stack, end, top, size, align), size);
+    add_saturating_u64(&stack->refused_bytes[end], in_granules(stack, bytes));
     raise_to_u64(&stack->wanted, stack_wanted(stack, tops_sum(tops)));
 }
 
@@ -144,62 +142,91 @@ neap_result neap_double_stack_init(neap_double_stack *stack, const neap_desc *de
     while ((uint64_t)stack->capacity >> stack->granule_bits >> stack->top_bits != 0)
         stack->top_bits++;
 
-    if (IS_CHECKED(&stack->region))
-        neap_check_hide_unused(stack->region.checker, stack->region.base, stack->region.size);
-    else if (stack->granule_bits == 0 && stack->region.flags & NEAP_ONE_THREAD)
+    if (HAS_LISTENER(&stack->region) || stack->granule_bits != 0)
+        return NEAP_OK;
+    if (stack->region.flags & NEAP_ONE_THREAD)
         tops_open_inline(stack, (stack_tops){{0, 0}, 0});
-    else if (stack->granule_bits == 0)
+    else
         stack->count_unit = UINT64_C(1) << stack->top_bits << stack->top_bits;
     return NEAP_OK;
 }
 
 void neap_double_stack_destroy(neap_double_stack *stack) {
     neap_note_destroy(neap_double_stack_probe(stack));
-    if (IS_CHECKED(&stack->region))
-        neap_checked_double_stack_inspect(stack);
     neap_region_destroy(&stack->region);
     *stack = (neap_double_stack){0};
 }
 
-void neap_double_stack_reset(neap_double_stack *stack) {
-    if (IS_CHECKED(&stack->region)) {
-        neap_checked_double_stack_reset(stack);
-        return;
-    }
-    neap_double_stack_clear(stack, NEAP_LOW);
-    neap_double_stack_clear(stack, NEAP_HIGH);
-}
+// ---- Requests --------------------------------------------------------------------------------------------
 
-bool neap_double_stack_has_room(const neap_double_stack *stack, neap_end end, size_t size, size_t align) {
-    stack_tops tops = tops_load(stack);
-    size_t reach = stack_reach(stack, end, tops_at(tops, end), size, align);
-    return tops_sum(tops_with(tops, end, reach)) <= stack->capacity;
-}
-
-unsigned char *neap_double_stack_place(neap_double_stack *stack, neap_end end, size_t size, size_t align) {
+// Takes a block, with its red zone if that fits too, and counts it.
+static bool stack_place(neap_double_stack *stack, neap_end end, size_t size, size_t align,
+                        neap_block *block) {
+    size_t zone = red_zone(&stack->region);
     stack_tops seen = tops_load(stack);
     for (;;) {
-        size_t reach = stack_reach(stack, end, tops_at(seen, end), size, align);
+        size_t reach = stack_reach(stack, end, tops_at(seen, end), add_size(size, zone), align);
         stack_tops next = tops_with(seen, end, in_granules(stack, reach));
-        if (tops_sum(next) > stack->capacity) {
-            size_t top = tops_at(seen, end) + (size_t)load_relaxed_u64(&stack->owed[end]);
-            size_t bytes = add_size(stack_padding(stack, end, top, size, align), size);
-            stack_owe(stack, seen, end, in_granules(stack, bytes));
-            return NULL;
-        }
-        if (tops_swap(stack, &seen, next)) {
+        if (tops_sum(next) > stack->capacity && zone != 0) {
+            zone = 0;
+        } else if (tops_sum(next) > stack->capacity) {
+            stack_count_refused(stack, seen, end, size, align);
+            return false;
+        } else if (tops_swap(stack, &seen, next)) {
             fetch_add_u64(&stack->allocs, 1);
-            return stack_block(stack, end, reach, size);
+            *block = (neap_block){offset_of(&stack->region, stack_block(stack, end, reach, size + zone)),
+                                  size, zone};
+            return true;
         }
     }
 }
 
-static void *stack_alloc_in_any_case(neap_double_stack *stack, neap_end end, size_t size, size_t align) {
-    if (IS_CHECKED(&stack->region))
-        return neap_checked_double_stack_resize(stack, end, NULL, 0, size, align);
-    bool is_valid = is_stack_end(end) && neap_is_power_of_two(align) && stack->region.base;
-    void *block = is_valid ? neap_double_stack_place(stack, end, size, align) : NULL;
-    return block ? block : neap_double_stack_refuse(stack, size, align);
+// Moves an end's top from `from` bytes to `to`, if that is where it stands and there is room.
+static bool stack_move_top(neap_double_stack *stack, neap_end end, size_t from, size_t to) {
+    stack_tops seen = tops_load(stack);
+    while (tops_at(seen, end) == in_granules(stack, from)) {
+        stack_tops next = tops_with(seen, end, in_granules(stack, to));
+        if (tops_sum(next) > stack->capacity)
+            return false;
+        if (to < from ? stack_lower(stack, &seen, end, tops_at(next, end)) : tops_swap(stack, &seen, next))
+            return true;
+    }
+    return false;
+}
+
+// Only the low end's last block can change its size. It keeps a red zone if that fits.
+static bool stack_resize_last(neap_double_stack *stack, const void *old, size_t old_size, size_t size) {
+    neap_region_ *region = &stack->region;
+    size_t offset = offset_of(region, old), top = add_size(offset, extent_of(region, offset, old_size));
+    for (size_t zone = red_zone(region);; zone = 0) {
+        if (stack_move_top(stack, NEAP_LOW, top, add_size(add_size(offset, size), zone)))
+            return move_block(region, offset, old_size, (neap_block){offset, size, zone});
+        if (zone == 0)
+            return false;
+    }
+}
+
+static void *resize_stack_block(neap_double_stack *stack, neap_end end, void *old, size_t old_size,
+                                size_t size, size_t align) {
+    neap_block block;
+    if (!may_grant(&stack->region) || !is_stack_end(end) || !neap_is_power_of_two(align) ||
+        !stack->region.base)
+        return NULL;
+    if (old && neap_is_aligned(old, align) &&
+        ((end == NEAP_LOW && stack_resize_last(stack, old, old_size, size)) || size <= old_size))
+        return old;
+    return stack_place(stack, end, size, align, &block) ? grant_copy(&stack->region, block, old, old_size)
+                                                        : NULL;
+}
+
+static void *stack_request(neap_double_stack *stack, neap_end end, void *old, size_t old_size, size_t size,
+                           size_t align) {
+    enter_call(&stack->region);
+    void *block = resize_stack_block(stack, end, old, old_size, size, align);
+    if (!block)
+        fetch_add_u64(&stack->failures, 1);
+    leave_request(&stack->region, block != NULL, size, align);
+    return block;
 }
 
 // The usual case: the tops count bytes, the block fits and the count has room. Each step from the load to the
@@ -213,7 +240,7 @@ static inline void *stack_alloc_by_one_swap(neap_double_stack *stack, neap_end e
         size_t used = end == NEAP_LOW ? low : high, room = stack->capacity - low - high;
         size_t padding = stack_padding(stack, end, used, size, align);
         if (NEAP_UNLIKELY_(word + stack->count_unit <= word || size > room || padding > room - size))
-            return stack_alloc_in_any_case(stack, end, size, align);
+            return stack_request(stack, end, NULL, 0, size, align);
         uint64_t growth = (uint64_t)(padding + size) << (end == NEAP_LOW ? 0 : bits);
         if (NEAP_LIKELY_(compare_swap_u64(&stack->tops, &word, word + stack->count_unit + growth)))
             return stack_block(stack, end, used + padding + size, size);
@@ -222,9 +249,28 @@ static inline void *stack_alloc_by_one_swap(neap_double_stack *stack, neap_end e
 
 void *neap_double_stack_alloc_slow_(neap_double_stack *stack, neap_end end, size_t size, size_t align) {
     if (NEAP_UNLIKELY_(!is_stack_end(end) || !neap_is_power_of_two(align)))
-        return stack_alloc_in_any_case(stack, end, size, align);
+        return stack_request(stack, end, NULL, 0, size, align);
     return end == NEAP_LOW ? stack_alloc_by_one_swap(stack, NEAP_LOW, size, align)
                            : stack_alloc_by_one_swap(stack, NEAP_HIGH, size, align);
+}
+
+// ---- Marks -----------------------------------------------------------------------------------------------
+
+// Returns the bytes that the end held.
+static size_t stack_lower_to(neap_double_stack *stack, neap_end end, size_t used, uint64_t refused_bytes) {
+    stack_tops seen = tops_load(stack);
+    size_t held = tops_at(seen, end);
+    while (!stack_lower(stack, &seen, end, used)) {
+    }
+    store_relaxed_u64(&stack->refused_bytes[end], refused_bytes);
+    return held;
+}
+
+void neap_double_stack_reset(neap_double_stack *stack) {
+    enter_call(&stack->region);
+    size_t low = stack_lower_to(stack, NEAP_LOW, 0, 0), high = stack_lower_to(stack, NEAP_HIGH, 0, 0);
+    TELL(neap_on_reset, &stack->region, low, high + (stack->region.size - stack->capacity));
+    leave_call(&stack->region);
 }
 
 void neap_double_stack_clear(neap_double_stack *stack, neap_end end) {
@@ -234,28 +280,28 @@ void neap_double_stack_clear(neap_double_stack *stack, neap_end end) {
 neap_end_mark neap_double_stack_mark(neap_double_stack *stack, neap_end end) {
     if (!is_stack_end(end))
         return (neap_end_mark){0};
-    return (neap_end_mark){stack, end, tops_at(tops_load(stack), end), load_relaxed_u64(&stack->owed[end]),
-                           stack->epochs[end]};
-}
-
-bool neap_double_stack_fall_to(neap_double_stack *stack, neap_end end, size_t used, uint64_t owed) {
-    stack_tops seen = tops_load(stack);
-    if (used > tops_at(seen, end))
-        return false;
-    while (!stack_lower(stack, &seen, end, used)) {
-    }
-    store_relaxed_u64(&stack->owed[end], owed);
-    return true;
+    enter_call(&stack->region);
+    neap_end_mark mark = {stack, end, tops_at(tops_load(stack), end),
+                          load_relaxed_u64(&stack->refused_bytes[end]), stack->region.epoch};
+    leave_call(&stack->region);
+    return mark;
 }
 
 void neap_double_stack_rewind(neap_double_stack *stack, neap_end_mark mark) {
     if (!is_stack_end(mark.end))
         return;
-    if (IS_CHECKED(&stack->region))
-        neap_checked_double_stack_rewind(stack, &mark);
-    else if (mark.stack == stack)
-        neap_double_stack_fall_to(stack, mark.end, mark.used, mark.owed);
+    enter_call(&stack->region);
+    size_t used = tops_at(tops_load(stack), mark.end);
+    if (may_rewind(&stack->region,
+                   (neap_rewind){mark.end, mark.stack == stack, mark.epoch, mark.used, used})) {
+        stack_lower_to(stack, mark.end, mark.used, mark.refused_bytes);
+        TELL(neap_on_free, &stack->region, mark.end == NEAP_LOW ? mark.used : stack->capacity - used,
+             used - mark.used);
+    }
+    leave_call(&stack->region);
 }
+
+// ---- Questions -------------------------------------------------------------------------------------------
 
 size_t neap_double_stack_used(const neap_double_stack *stack, neap_end end) {
     return is_stack_end(end) ? tops_at(tops_load(stack), end) : 0;
@@ -286,7 +332,7 @@ neap_probe neap_double_stack_probe(const neap_double_stack *stack) {
 }
 
 bool neap_double_stack_validate(const neap_double_stack *stack) {
-    if (IS_CHECKED(&stack->region) && !neap_checked_double_stack_inspect(stack))
+    if (!passes_checks(&stack->region))
         return false;
     return tops_sum(tops_load(stack)) <= stack->capacity && stack->capacity <= stack->region.size &&
            load_relaxed_u64(&stack->peak) <= stack->capacity && (stack_is_inline(stack) || stack->low == 0);
@@ -294,62 +340,23 @@ bool neap_double_stack_validate(const neap_double_stack *stack) {
 
 // ---- An end as a parent ----------------------------------------------------------------------------------
 
-bool neap_double_stack_extend(neap_double_stack *stack, const void *block, size_t old_size, size_t new_size) {
-    size_t start = (uintptr_t)block - (uintptr_t)stack->region.base;
-    stack_tops seen = tops_load(stack);
-    for (;;) {
-        stack_tops next = tops_with(seen, NEAP_LOW, in_granules(stack, add_size(start, new_size)));
-        if (seen.used[NEAP_LOW] != in_granules(stack, start + old_size) || tops_sum(next) > stack->capacity)
-            return false;
-        if (tops_swap(stack, &seen, next))
-            return true;
-    }
-}
-
-static bool stack_resize_in_place(neap_double_stack *stack, neap_end end, const unsigned char *block,
-                                  size_t old_size, size_t new_size) {
-    if (new_size > old_size)
-        return end == NEAP_LOW && neap_double_stack_extend(stack, block, old_size, new_size);
-    if (end == NEAP_LOW)
-        neap_double_stack_take_back(stack, end, block + new_size, old_size - new_size);
-    return true;
-}
-
-static void *stack_resize(neap_double_stack *stack, neap_end end, void *block, size_t old_size,
-                          size_t new_size, size_t align) {
-    if (IS_CHECKED(&stack->region))
-        return neap_checked_double_stack_resize(stack, end, block, old_size, new_size, align);
-    if (block && stack->region.base && neap_is_power_of_two(align) && neap_is_aligned(block, align) &&
-        stack_resize_in_place(stack, end, block, old_size, new_size))
-        return block;
-    void *moved = neap_double_stack_alloc(stack, end, new_size, align);
-    return moved && block ? memcpy(moved, block, min_size(old_size, new_size)) : moved;
-}
-
-void neap_double_stack_take_back(neap_double_stack *stack, neap_end end, const void *block, size_t size) {
-    size_t start = (uintptr_t)block - (uintptr_t)stack->region.base;
-    if (!block || add_size(start, size) > stack->capacity)
-        return;
-    size_t reach = end == NEAP_LOW ? start + size : stack->capacity - start;
-    stack_tops seen = tops_load(stack);
-    while (tops_at(seen, end) == in_granules(stack, reach) &&
-           !stack_lower(stack, &seen, end, in_granules(stack, reach - size))) {
-    }
-}
-
+// Frees the block if it is the end's last.
 static void stack_release(neap_double_stack *stack, neap_end end, const void *block, size_t size) {
-    if (IS_CHECKED(&stack->region))
-        neap_checked_double_stack_release(stack, end, block, size);
-    else
-        neap_double_stack_take_back(stack, end, block, size);
+    enter_call(&stack->region);
+    size_t offset = offset_of(&stack->region, block), extent = extent_of(&stack->region, offset, size);
+    size_t reach = end == NEAP_LOW ? offset + extent : stack->capacity - offset;
+    if (block && add_size(offset, extent) <= stack->capacity &&
+        stack_move_top(stack, end, reach, reach - extent))
+        TELL(neap_on_free, &stack->region, offset, extent);
+    leave_call(&stack->region);
 }
 
 static void *resize_at_low_end(void *self, void *block, size_t old_size, size_t new_size, size_t align) {
-    return stack_resize(self, NEAP_LOW, block, old_size, new_size, align);
+    return stack_request(self, NEAP_LOW, block, old_size, new_size, align);
 }
 
 static void *resize_at_high_end(void *self, void *block, size_t old_size, size_t new_size, size_t align) {
-    return stack_resize(self, NEAP_HIGH, block, old_size, new_size, align);
+    return stack_request(self, NEAP_HIGH, block, old_size, new_size, align);
 }
 
 static void release_to_low_end(void *self, void *block, size_t size, size_t align) {

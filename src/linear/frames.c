@@ -1,10 +1,10 @@
 #include <neap/frames.h>
 
-#include "../checks/checks.h"
+#include "../core/call.h"
 #include "../core/plan.h"
 #include "arena_group.h"
 
-static const neap_kind frames_kind = {.name = "frames", .grows = true};
+static const neap_kind frames_kind = {.name = "frames", .grows = true, .checks = NEAP_CHECK_CALLS};
 
 struct neap_frames_cell_ {
     alignas(NEAP_CACHE_LINE) neap_arena arena;
@@ -76,7 +76,7 @@ neap_result neap_frames_init(neap_frames *frames, unsigned workers, unsigned in_
         void *slice = neap_desc_is_on_pages(desc) ? NULL : base + plan.slices + i * plan.slice_stride;
         unsigned worker = (unsigned)(i % workers);
         result = arena_group_init_part(&frames->cells[i].arena, &frames->region, worker, part, slice);
-        frames->is_checked |= IS_CHECKED(&frames->cells[i].arena.region);
+        frames->is_checked |= HAS_LISTENER(&frames->cells[i].arena.region);
     }
     if (result != NEAP_OK)
         neap_frames_destroy(frames);
@@ -96,29 +96,23 @@ void neap_frames_reset(neap_frames *frames) {
         neap_arena_reset(&frames->cells[i].arena);
 }
 
-// Tells the checks of stale pointers which frame is which.
-static void number_frames(const neap_frames *frames, uint64_t frame) {
-    for (size_t i = 0; i < arena_count(frames); i++) {
-        const neap_region_ *region = &frames->cells[i].arena.region;
-        if (IS_CHECKED(region))
-            neap_check_set_now(region->checker, frame);
-        if (IS_CHECKED(region) && i / frames->workers == frames->newest_row)
-            neap_check_set_frame(region->checker, frame);
-    }
-}
-
 void neap_frames_begin(neap_frames *frames, uint64_t frame) {
     if (frames->in_flight == 0)
         return;
+    enter_call(&frames->region);
     frames->newest_row = (unsigned)(frame % frames->in_flight);
+    leave_call(&frames->region);
     for (unsigned worker = 0; worker < frames->workers; worker++)
         neap_arena_reset(arena_at(frames, frames->newest_row, worker));
-    if (frames->is_checked)
-        number_frames(frames, frame);
+    for (size_t i = 0; frames->is_checked && i < arena_count(frames); i++)
+        TELL(neap_on_frame, &frames->cells[i].arena.region, frame, i / frames->workers == frames->newest_row);
 }
 
 neap_arena *neap_frames_arena(neap_frames *frames, uint64_t frame, unsigned worker) {
-    return worker < frames->workers ? arena_at(frames, (size_t)(frame % frames->in_flight), worker) : NULL;
+    if (NEAP_LIKELY_(worker < frames->workers))
+        return arena_at(frames, (size_t)(frame % frames->in_flight), worker);
+    TELL(neap_on_mistake, &frames->region, NO_SUCH_WORKER, worker);
+    return NULL;
 }
 
 static neap_stats row_stats(const neap_frames *frames, unsigned row) {

@@ -3,12 +3,8 @@
 // compact keep that order, which lets compact and pack each work in one pass with no memory of their own.
 #include <neap/records.h>
 
-#include "../checks/checks.h"
-#include "../core/atomic.h"
-#include "../core/region.h"
-#include "records_steps.h"
+#include "../core/call.h"
 #include "records_table.h"
-#include <neap/detail/bytes.h>
 
 static const neap_kind records_kind = {
     .name = "records",
@@ -36,7 +32,7 @@ static inline uint64_t records_used(const neap_records *records, records_state s
 static void records_set_state(neap_records *records, records_state state) {
     uint64_t used = records_used(records, records_state_now(records));
     records->peak = max_u64(records->peak, used);
-    records->wanted = max_u64(records->wanted, add_u64(used, records->owed));
+    records->wanted = max_u64(records->wanted, add_u64(used, records->refused_bytes));
     records->state = records_word_of(state);
 }
 
@@ -44,15 +40,23 @@ static bool records_can_align(const neap_records *records, size_t align) {
     return neap_is_power_of_two(align) && align <= records->align;
 }
 
-static void *records_refuse(neap_records *records, size_t size, size_t align) {
-    fetch_add_u64(&records->failures, 1);
-    neap_region_report_refusal(&records->region, size, align);
-    return NULL;
+static void *records_leave(neap_records *records, void *record, size_t size, size_t align) {
+    if (!record)
+        fetch_add_u64(&records->failures, 1);
+    leave_request(&records->region, record != NULL, size, align);
+    return record;
+}
+
+// A red zone keeps each record apart from the next, and only the table cuts it short.
+static neap_block record_block(const neap_records *records, record_entry entry) {
+    size_t table = records->region.size - (size_t)records_state_now(records).count * 2 * records->width;
+    return (neap_block){entry.offset, entry.size,
+                        min_size(red_zone(&records->region), table - entry.offset - entry.size)};
 }
 
 // For a request that would have raised `used` by `growth`.
 static void *records_fall_short(neap_records *records, uint64_t growth) {
-    add_saturating_u64(&records->owed, growth);
+    add_saturating_u64(&records->refused_bytes, growth);
     return NULL;
 }
 
@@ -76,32 +80,25 @@ neap_result neap_records_init(neap_records *records, const neap_desc *desc) {
         return result;
     records->width = size <= RECORDS_NARROW_SIZE ? RECORDS_NARROW : RECORDS_WIDE;
     records->align = records_buffer_align(&records->region, desc);
-    if (IS_CHECKED(&records->region))
-        neap_check_hide_unused(records->region.checker, records->region.base, records->region.size);
-    else if (desc->flags & NEAP_ONE_THREAD && records->width == RECORDS_NARROW)
+    if (!HAS_LISTENER(&records->region) && desc->flags & NEAP_ONE_THREAD && records->width == RECORDS_NARROW)
         records->inline_size = size;
     return NEAP_OK;
 }
 
 void neap_records_destroy(neap_records *records) {
     neap_note_destroy(neap_records_probe(records));
-    if (IS_CHECKED(&records->region))
-        neap_records_validate(records);
     neap_region_destroy(&records->region);
     *records = (neap_records){0};
 }
 
-void neap_records_forget(neap_records *records) {
-    records->allocs += records_state_now(records).count;
-    records_set_state(records, (records_state){0});
-    records->owed = 0;
-}
-
 void neap_records_reset(neap_records *records) {
-    if (IS_CHECKED(&records->region))
-        neap_checked_records_reset(records);
-    else
-        neap_records_forget(records);
+    enter_call(&records->region);
+    records_state held = records_state_now(records);
+    records->allocs += held.count;
+    records_set_state(records, (records_state){0});
+    records->refused_bytes = 0;
+    TELL(neap_on_reset, &records->region, (size_t)held.top, (size_t)held.count * 2 * records->width);
+    leave_call(&records->region);
 }
 
 static inline bool records_claim(neap_records *records, uint64_t *seen, records_state state) {
@@ -111,9 +108,10 @@ static inline bool records_claim(neap_records *records, uint64_t *seen, records_
     return true;
 }
 
-void *neap_records_place(neap_records *records, size_t size, size_t align, uint32_t *index, size_t gap) {
-    if (NEAP_UNLIKELY_(!records_can_align(records, align)))
+static void *records_place(neap_records *records, size_t size, size_t align, uint32_t *index) {
+    if (NEAP_UNLIKELY_(!may_grant(&records->region) || !records_can_align(records, align)))
         return NULL;
+    size_t gap = red_zone(&records->region);
     uint64_t seen = load_relaxed_u64(&records->state);
     records_state after;
     do {
@@ -124,24 +122,26 @@ void *neap_records_place(neap_records *records, size_t size, size_t align, uint3
         uint64_t used = records_used(records, after);
         if (NEAP_UNLIKELY_(used > records->region.size)) {
             uint64_t growth = used - records_used(records, records_state_of(seen));
-            if (load_relaxed_u64(&records->owed) != 0) // it would have lain above another refused record
+            if (load_relaxed_u64(&records->refused_bytes) !=
+                0) // it would have lain above another refused record
                 growth = max_u64(growth, add_u64(round_up(size, align), 2 * records->width));
             return records_fall_short(records, growth);
         }
     } while (!records_claim(records, &seen, after));
 
-    size_t offset = (size_t)after.top - size;
-    unsigned char *record = records->region.base + offset;
-    record_entry_store(records, after.count - 1, (record_entry){offset, size, align});
+    record_entry entry = {(size_t)after.top - size, size, align};
+    size_t entry_size = 2 * records->width;
+    TELL(neap_on_bookkeeping, &records->region, records->region.size - after.count * entry_size, entry_size);
+    record_entry_store(records, after.count - 1, entry);
+    TELL(neap_on_grant, &records->region, record_block(records, entry));
     if (index)
         *index = after.count - 1;
-    return record;
+    return records->region.base + entry.offset;
 }
 
 void *neap_records_add_slow_(neap_records *records, size_t size, size_t align, uint32_t *index) {
-    void *record = IS_CHECKED(&records->region) ? neap_checked_records_add(records, size, align, index)
-                                                : neap_records_place(records, size, align, index, 0);
-    return NEAP_LIKELY_(record) ? record : records_refuse(records, size, align);
+    enter_call(&records->region);
+    return records_leave(records, records_place(records, size, align, index), size, align);
 }
 
 void *neap_records_get(const neap_records *records, uint32_t index, size_t *size) {
@@ -167,24 +167,20 @@ size_t neap_records_top(const neap_records *records) {
 }
 
 bool neap_records_remove(neap_records *records, uint32_t index) {
-    if (IS_CHECKED(&records->region))
-        return neap_checked_records_remove(records, index);
-    if (!record_is_live(record_entry_find(records, index)))
-        return false;
-    record_entry_store(records, index, (record_entry){0});
-    return true;
+    neap_region_ *region = &records->region;
+    enter_call(region);
+    record_entry entry = record_entry_find(records, index);
+    if (record_is_live(entry)) {
+        record_entry_store(records, index, (record_entry){0});
+        TELL(neap_on_free, region, entry.offset, extent_of(region, entry.offset, entry.size));
+    }
+    leave_call(region);
+    return record_is_live(entry);
 }
 
 static void *records_move(neap_records *records, uint32_t index, record_entry from, record_entry to) {
-    unsigned char *base = records->region.base;
-    size_t kept = min_size(from.size, to.size);
-    if (to.offset != from.offset) {
-        if (IS_CHECKED(&records->region))
-            neap_check_expose(records->region.checker, base + to.offset, kept);
-        memmove(base + to.offset, base + from.offset, kept);
-    }
     record_entry_store(records, index, to);
-    return base + to.offset;
+    return move_block(&records->region, from.offset, from.size, record_block(records, to));
 }
 
 // The records that a resized one pushes up: those after it and before `stop`, which will reach to `end`.
@@ -219,9 +215,10 @@ static void records_push_up(neap_records *records, uint32_t index, records_push 
     }
 }
 
-void *neap_records_refit(neap_records *records, uint32_t index, size_t new_size, size_t align, size_t gap) {
+static void *records_refit(neap_records *records, uint32_t index, size_t new_size, size_t align) {
+    size_t gap = red_zone(&records->region);
     record_entry entry = record_entry_find(records, index);
-    if (!record_is_live(entry) || !records_can_align(records, align))
+    if (!may_grant(&records->region) || !record_is_live(entry) || !records_can_align(records, align))
         return NULL;
     if (new_size > records->region.size)
         return records_fall_short(records, new_size - entry.size);
@@ -243,13 +240,13 @@ void *neap_records_refit(neap_records *records, uint32_t index, size_t new_size,
 }
 
 void *neap_records_resize(neap_records *records, uint32_t index, size_t new_size, size_t align) {
-    void *record = IS_CHECKED(&records->region) ? neap_checked_records_resize(records, index, new_size, align)
-                                                : neap_records_refit(records, index, new_size, align, 0);
-    return record ? record : records_refuse(records, new_size, align);
+    enter_call(&records->region);
+    return records_leave(records, records_refit(records, index, new_size, align), new_size, align);
 }
 
-void neap_records_slide_down(neap_records *records, size_t gap) {
-    size_t from = 0;
+void neap_records_compact(neap_records *records) {
+    enter_call(&records->region);
+    size_t from = 0, gap = red_zone(&records->region);
     records_state state = {.count = records_state_now(records).count};
     for (uint32_t i = 0; i < state.count; i++) {
         record_entry entry = record_entry_load(records, i);
@@ -262,13 +259,7 @@ void neap_records_slide_down(neap_records *records, size_t gap) {
         from = offset + entry.size + gap;
     }
     records_set_state(records, state);
-}
-
-void neap_records_compact(neap_records *records) {
-    if (IS_CHECKED(&records->region))
-        neap_checked_records_compact(records);
-    else
-        neap_records_slide_down(records, 0);
+    leave_call(&records->region);
 }
 
 neap_stats neap_records_stats(const neap_records *records) {
@@ -280,7 +271,7 @@ neap_stats neap_records_stats(const neap_records *records) {
         .peak = max_u64(records->peak, used),
         .allocs = records->allocs + state.count,
         .failures = load_relaxed_u64(&records->failures),
-        .wanted = max_u64(records->wanted, add_u64(used, load_relaxed_u64(&records->owed))),
+        .wanted = max_u64(records->wanted, add_u64(used, load_relaxed_u64(&records->refused_bytes))),
     };
     // A buffer that large has wide entries, which add 4 bytes a record and 8 for the header.
     if (records->width == RECORDS_NARROW && stats.wanted > RECORDS_NARROW_SIZE)
@@ -309,5 +300,5 @@ bool neap_records_validate(const neap_records *records) {
             return false;
         end = (uint64_t)entry.offset + entry.size;
     }
-    return end <= state.top && (!IS_CHECKED(&records->region) || neap_checked_records_inspect(records));
+    return end <= state.top && passes_checks(&records->region);
 }

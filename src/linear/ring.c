@@ -1,22 +1,18 @@
 // The ring's slow paths: a wrap, a look at what has been released, an exact fit, and every refusal.
 //
 // The live blocks are the positions from the tail to the head. Positions only rise, so a full ring and an
-// empty one differ, and a ticket is the head of its day. They are compared by difference, and may pass 2^64.
-// The allocating thread alone moves the head, and the releasing thread alone the tail. The inline limit comes
-// from an old tail, which can only make it too low.
+// empty one differ, and are compared by difference, so they may pass 2^64. A ticket is the head's position
+// when it was issued. The allocating thread alone moves the head, and the releasing thread alone the tail.
+// The inline limit comes from an old tail, which can only make it too low.
 #include <neap/ring.h>
 
-#include "../checks/checks.h"
 #include "../core/atomic.h"
-#include "ring_steps.h"
+#include "../core/call.h"
 
-enum { CHECKS_OF_OFFSETS = NEAP_CHECK_MARKS | NEAP_CHECK_THREADS | NEAP_CHECK_LEAKS };
-
-static const neap_kind ring_kind = {.name = "ring",
-                                    .checks = CHECKS_OF_OFFSETS | NEAP_CHECK_FREES | NEAP_CHECK_OVERRUNS |
-                                              NEAP_CHECK_FILL,
-                                    .is_shared = true};
-static const neap_kind offset_ring_kind = {.name = "ring", .checks = CHECKS_OF_OFFSETS, .is_shared = true};
+static const neap_kind ring_kind = {
+    .name = "ring", .checks = CHECKS_OF_BLOCKS | NEAP_CHECK_MARKS, .is_shared = true};
+static const neap_kind offset_ring_kind = {
+    .name = "ring", .checks = CHECKS_OF_OFFSETS | NEAP_CHECK_MARKS, .is_shared = true};
 
 // Free offsets.
 typedef struct {
@@ -33,14 +29,14 @@ static uint64_t *ring_limit(neap_ring *ring) {
 
 // Whether some live block is from before the last wrap.
 static bool ring_is_wrapped(const neap_ring *ring, uint64_t tail) {
-    return ring->head - tail > ring->head - ring->lap;
+    return ring->head - tail > ring->head - ring->wrap;
 }
 
 static ring_hole hole_after_newest(const neap_ring *ring, uint64_t tail) {
     if (tail == ring->head)
         return (ring_hole){0, ring->size};
-    return (ring_hole){ring->head - ring->lap,
-                       ring_is_wrapped(ring, tail) ? tail - ring->earlier_lap : ring->size};
+    return (ring_hole){ring->head - ring->wrap,
+                       ring_is_wrapped(ring, tail) ? tail - ring->earlier_wrap : ring->size};
 }
 
 // The offset of the first multiple of `align` in the hole, or past it.
@@ -52,15 +48,15 @@ static uint64_t aligned_in_hole(const neap_ring *ring, ring_hole hole, uint64_t 
 
 // Moves the top to offset `end` of the hole.
 static void ring_advance(neap_ring *ring, ring_hole hole, uint64_t end) {
-    if (hole.from != ring->head - ring->lap) {
-        store_relaxed_u64(&ring->earlier_lap, ring->lap);
-        store_release_u64(&ring->lap, ring->head);
+    if (hole.from != ring->head - ring->wrap) {
+        store_relaxed_u64(&ring->earlier_wrap, ring->wrap);
+        store_release_u64(&ring->wrap, ring->head);
     }
     ring->allocs++;
     ring->top = ring_base(ring) + end;
-    ring->bias = ring_base(ring) - ring->lap;
-    store_relaxed_u64(&ring->head, ring->lap + end);
-    if (!IS_CHECKED(&ring->region))
+    ring->bias = ring_base(ring) - ring->wrap;
+    store_relaxed_u64(&ring->head, ring->wrap + end);
+    if (!HAS_LISTENER(&ring->region))
         store_relaxed_u64(ring_limit(ring), ring_base(ring) + hole.to);
 }
 
@@ -72,38 +68,34 @@ static uint64_t hole_lack(const neap_ring *ring, ring_hole hole, uint64_t size, 
 // The hole that the block goes in or, if it fits in neither, the one that lacks less.
 static ring_hole hole_for(const neap_ring *ring, uint64_t size, uint64_t align) {
     uint64_t tail = load_acquire_u64(&ring->tail);
-    ring_hole next = hole_after_newest(ring, tail), first = {0, tail - ring->lap};
+    ring_hole next = hole_after_newest(ring, tail), first = {0, tail - ring->wrap};
     if (tail == ring->head || ring_is_wrapped(ring, tail))
         return next;
     return hole_lack(ring, first, size, align) < hole_lack(ring, next, size, align) ? first : next;
 }
 
-bool neap_ring_has_room(const neap_ring *ring, uint64_t size, uint64_t align) {
-    return hole_lack(ring, hole_for(ring, size, align), size, align) == 0;
-}
-
-uint64_t neap_ring_place(neap_ring *ring, uint64_t size, uint64_t align) {
-    ring_hole hole = hole_for(ring, size, align);
-    uint64_t start = aligned_in_hole(ring, hole, align);
-    uint64_t end = add_u64(start, size);
-    if (end > hole.to) {
-        ring->wanted = max_u64(ring->wanted, add_u64(ring->size - hole.to, end));
-        return NEAP_NO_OFFSET;
+// Takes a block, with its red zone if that fits too, and counts it.
+static uint64_t ring_place(neap_ring *ring, uint64_t size, uint64_t align) {
+    for (uint64_t zone = red_zone(&ring->region);; zone = 0) {
+        ring_hole hole = hole_for(ring, add_u64(size, zone), align);
+        uint64_t start = aligned_in_hole(ring, hole, align), end = add_u64(add_u64(start, size), zone);
+        if (end <= hole.to) {
+            ring_advance(ring, hole, end);
+            TELL(neap_on_grant, &ring->region, (neap_block){start, size, zone});
+            return start;
+        }
+        if (zone == 0) {
+            ring->wanted = max_u64(ring->wanted, add_u64(ring->size - hole.to, end));
+            return NEAP_NO_OFFSET;
+        }
     }
-    ring_advance(ring, hole, end);
-    return start;
 }
 
 static uint64_t ring_request(neap_ring *ring, bool is_valid, uint64_t size, uint64_t align) {
-    uint64_t offset = NEAP_NO_OFFSET;
-    if (IS_CHECKED(&ring->region))
-        offset = neap_checked_ring_place(ring, is_valid, size, align);
-    else if (is_valid)
-        offset = neap_ring_place(ring, size, align);
-    if (offset == NEAP_NO_OFFSET) {
-        ring->failures++;
-        neap_region_report_refusal(&ring->region, size, align);
-    }
+    TELL(neap_on_enter, &ring->region, ROLE_ALLOCATING);
+    uint64_t offset = may_grant(&ring->region) && is_valid ? ring_place(ring, size, align) : NEAP_NO_OFFSET;
+    ring->failures += offset == NEAP_NO_OFFSET;
+    leave_request(&ring->region, offset != NEAP_NO_OFFSET, size, align);
     return offset;
 }
 
@@ -111,8 +103,6 @@ neap_result neap_ring_init(neap_ring *ring, const neap_desc *desc) {
     *ring = (neap_ring){0};
     neap_result result = neap_region_init_sized(&ring->region, &ring_kind, desc);
     ring->size = ring->region.size;
-    if (IS_CHECKED(&ring->region))
-        neap_check_hide_unused(ring->region.checker, ring->region.base, ring->region.size);
     return result;
 }
 
@@ -128,8 +118,6 @@ neap_result neap_ring_init_offsets(neap_ring *ring, uint64_t size, const neap_de
 
 void neap_ring_destroy(neap_ring *ring) {
     neap_note_destroy(neap_ring_probe(ring));
-    if (IS_CHECKED(&ring->region))
-        neap_checked_ring_destroy(ring);
     neap_region_destroy(&ring->region);
     *ring = (neap_ring){0};
 }
@@ -149,11 +137,22 @@ uint64_t neap_ring_alloc_offset_slow_(neap_ring *ring, uint64_t size, uint64_t a
     return ring_request(ring, is_valid, size, align);
 }
 
-void neap_ring_move_tail(neap_ring *ring, uint64_t ticket) {
+// The listener's lock keeps the allocating thread out meanwhile, so its fields may be read.
+static void tell_released(neap_ring *ring, uint64_t tail, uint64_t count) {
+    uint64_t before_wrap = ring_is_wrapped(ring, tail) ? min_u64(count, ring->wrap - tail) : 0;
+    if (before_wrap != 0)
+        TELL(neap_on_free, &ring->region, tail - ring->earlier_wrap, before_wrap);
+    if (before_wrap != count)
+        TELL(neap_on_free, &ring->region, tail + before_wrap - ring->wrap, count - before_wrap);
+}
+
+static void move_tail(neap_ring *ring, uint64_t ticket) {
     uint64_t tail = ring->tail;
     uint64_t used = load_relaxed_u64(&ring->head) - tail;
     if (ticket == tail || ticket - tail > used)
         return;
+    if (HAS_LISTENER(&ring->region))
+        tell_released(ring, tail, ticket - tail);
     if (used > ring->peak)
         store_relaxed_u64(&ring->peak, used);
     store_release_u64(&ring->tail, ticket);
@@ -162,10 +161,12 @@ void neap_ring_move_tail(neap_ring *ring, uint64_t ticket) {
 }
 
 void neap_ring_release(neap_ring *ring, uint64_t ticket) {
-    if (IS_CHECKED(&ring->region))
-        neap_checked_ring_release(ring, ticket);
-    else
-        neap_ring_move_tail(ring, ticket);
+    // Tickets wrap, so one is ahead of the head only if it is much nearer that way round.
+    if (ticket != 0 && ticket - load_relaxed_u64(&ring->head) - 1 < UINT64_MAX / 4)
+        TELL(neap_on_mistake, &ring->region, FOREIGN_TICKET, ticket);
+    TELL(neap_on_enter, &ring->region, ROLE_RELEASING);
+    move_tail(ring, ticket);
+    leave_call(&ring->region);
 }
 
 neap_stats neap_ring_stats(const neap_ring *ring) {
@@ -190,12 +191,12 @@ neap_probe neap_ring_probe(const neap_ring *ring) {
 }
 
 bool neap_ring_validate(const neap_ring *ring) {
-    if (IS_CHECKED(&ring->region) && !neap_checked_ring_inspect(ring))
+    if (!passes_checks(&ring->region))
         return false;
     uint64_t tail = load_acquire_u64(&ring->tail);
     uint64_t limit = load_relaxed_u64(&ring->address_limit) | load_relaxed_u64(&ring->offset_limit);
     ring_hole hole = hole_after_newest(ring, tail);
-    bool is_inline_path_sound = ring->top == ring_base(ring) + (ring->head - ring->lap) &&
+    bool is_inline_path_sound = ring->top == ring_base(ring) + (ring->head - ring->wrap) &&
                                 ring->top == ring->head + ring->bias && limit <= ring_base(ring) + hole.to;
     return ring->head - tail <= ring->size && load_relaxed_u64(&ring->peak) <= ring->size &&
            hole.from <= hole.to && hole.to <= ring->size && (limit == 0 || is_inline_path_sound);

@@ -83,7 +83,7 @@ typedef enum { OS_READ, OS_WRITE, OS_ACCESS } os_access;
 typedef void os_fault_judge(const void *address, os_access access);
 
 /// Shows each memory fault to `judge` first. If that returns, the fault goes on to the program's own handler.
-/// Calls of these two must not overlap.
+/// Calls of these two must not overlap. Unloading this copy of neap releases the faults too.
 void neap_os_catch_faults(os_fault_judge *judge);
 void neap_os_release_faults(void);
 

@@ -57,6 +57,8 @@ static LONG CALLBACK on_exception(EXCEPTION_POINTERS *exception) {
 
 // A vectored handler comes before every __except block and the filter of unhandled exceptions.
 void neap_os_catch_faults(os_fault_judge *judge) {
+    if (!fault_judge)
+        (void)atexit(neap_os_release_faults); // in a DLL, that runs as it is unloaded
     fault_judge = judge;
     if (!fault_handler)
         fault_handler = AddVectoredExceptionHandler(1, on_exception);

@@ -99,11 +99,31 @@ TEST(a_check_or_a_pattern_where_a_name_belongs_gets_a_message) {
     assert_string_equal(run_in_child(init_once, "fill; ui::text, worker threads, 1: frees").errors, "");
 }
 
+static void init_and_exit(const void *setting) {
+    setenv("NEAP_CHECKS", setting, 1);
+    neap_frames frames;
+    neap_arena level;
+    if (neap_frames_init(&frames, 2, 1, 4096, &(neap_desc){.name = "frame"}) != NEAP_OK ||
+        neap_arena_init(&level, &(neap_desc){.name = "level", .size = 4096}) != NEAP_OK)
+        _Exit(1);
+    exit(0);
+}
+
+TEST(a_name_that_matches_nothing_gets_a_message_at_exit) {
+    assert_string_equal(run_in_child(init_and_exit, "fill; LEVEL, frame/1: stale; frame,: marks").errors, "");
+    child_outcome outcome = run_in_child(init_and_exit, "level, frmae: fill; frame: marks; frame/2: fill");
+    assert_non_null(strstr(outcome.errors, "no allocator was named \"frmae\""));
+    assert_non_null(strstr(outcome.errors, "no allocator was named \"frame/2\""));
+    assert_null(strstr(outcome.errors, "\"level\""));
+    assert_null(strstr(outcome.errors, "\"frame\""));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             an_unknown_word_gets_one_message_that_lists_the_valid_ones), // while it is unread here
         cmocka_unit_test(a_check_or_a_pattern_where_a_name_belongs_gets_a_message),
+        cmocka_unit_test(a_name_that_matches_nothing_gets_a_message_at_exit),
         cmocka_unit_test(any_case_spacing_and_scope_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -126,7 +126,7 @@ static void assert_walk_matches(model *it) {
     require(neap_heap_validate(&it->heap));
     survey seen = survey_of(it);
     assert_int_equal(seen.live_count, it->count);
-    size_t most_added = it->heap.region.checker ? KIB : 8; // a checked block's usable size is not rounded
+    size_t most_added = it->heap.region.listener ? KIB : 8; // a checked block's usable size is not rounded
     assert_in_range(neap_heap_stats(&it->heap).used, seen.live_bytes,
                     seen.live_bytes + most_added * it->count);
     for (size_t i = 0; i < it->count; i++) {

@@ -6,6 +6,7 @@
 
 typedef struct {
     unsigned char *base; // NULL unless it holds memory
+    uint64_t epoch;      // for marks: the listener steps it on when bytes are freed
     size_t size;         // bytes from base that the allocator may ever use
     size_t committed;    // how many of them can be touched now
     void *block;         // what to give back to the parent or the OS; NULL for a caller's buffer
@@ -13,8 +14,9 @@ typedef struct {
     neap_allocator parent;
     neap_refusal_handler *on_refusal;
     void *user;
-    struct neap_checker_ *checker; // NULL unless checks are on, or ASan or Valgrind is running
+    struct neap_listener_ *listener; // NULL unless checks are on, or ASan or Valgrind is running
     unsigned flags;
+    uint32_t lock; // for NEAP_LOCKED
     uint32_t seed;
     char name[NEAP_NAME_SIZE];
 } neap_region_;

@@ -185,6 +185,39 @@ static void a_pool_on_an_arena(void) {
     neap_arena_destroy(&arena);
 }
 
+static void a_cursor_kept_across_a_rewind(void) {
+    open_arena();
+    neap_mark mark = neap_arena_mark(&arena);
+    neap_cursor cursor = neap_arena_cursor(&arena);
+    neap_arena_rewind(&arena, mark);
+    neap_cursor_alloc(&cursor, 24, 8);
+}
+
+static void a_copy_of_the_struct(void) {
+    open_arena();
+    neap_arena copy = arena;
+    take(&copy, 24);
+}
+
+static void a_copy_of_frames(void) {
+    neap_frames frames;
+    must(neap_frames_init(&frames, 2, 2, 4096, &(neap_desc){.name = "frame"}) == NEAP_OK);
+    neap_frames copy = frames;
+    neap_frames_begin(&copy, 1);
+}
+
+static void size_and_alignment_swapped_in_every_frame(void) {
+    open_arena();
+    for (int frame = 0; frame < 3; frame++)
+        must(!neap_arena_alloc(&arena, 16, 100));
+}
+
+static void a_worker_out_of_range(void) {
+    neap_frames frames;
+    must(neap_frames_init(&frames, 2, 2, 4096, &(neap_desc){.name = "frame"}) == NEAP_OK);
+    must(!neap_frames_arena(&frames, 0, 2));
+}
+
 const planted_bug planted_bugs[] = {
     {BUG(read_after_reset), "stale", "arena \"level\": read of a block from frame 0 in frame 1", true},
     {BUG(write_after_64_resets_and_reuse), "stale",
@@ -215,5 +248,12 @@ const planted_bug planted_bugs[] = {
     {BUG(a_stack_buffer_is_whole_after_destroy), .is_innocent = true},
     {BUG(a_heap_block_that_only_an_arena_points_to_is_no_leak), .is_innocent = true},
     {BUG(a_pool_on_an_arena), .is_innocent = true},
+    {BUG(a_cursor_kept_across_a_rewind), "marks",
+     "arena \"level\": request to a cursor from before a rewind or reset"},
+    {BUG(a_copy_of_the_struct), "calls", "arena \"level\": call on a copy of it"},
+    {BUG(a_copy_of_frames), "calls", "frames \"frame\": call on a copy of it"},
+    {BUG(size_and_alignment_swapped_in_every_frame), "calls",
+     "arena \"level\": refused 16 bytes at an alignment of 100, which is no power of two", .goes_on = true},
+    {BUG(a_worker_out_of_range), "calls", "frames \"frame\": worker 2 is out of range", .goes_on = true},
     {0},
 };

@@ -97,6 +97,12 @@ static void odd_items_fill_a_stack_buffer(void) {
         poke(buffer, i);
 }
 
+static void a_copy_of_the_struct(void) {
+    open_and_take();
+    neap_pool copy = pool;
+    neap_pool_alloc(&copy);
+}
+
 const planted_bug planted_bugs[] = {
     {BUG(double_free), "frees", "pool \"sparks\": free of 0x*, which is free already"},
     {BUG(double_free_in_a_batch), "frees", "pool \"sparks\": free of 0x*, which is free already"},
@@ -110,5 +116,6 @@ const planted_bug planted_bugs[] = {
     {BUG(leak), "leaks", "pool \"sparks\": 2 still live at destroy, the first at *"},
     {BUG(two_threads), "threads", "pool \"sparks\": two threads in it at once", .needs_its_check = true},
     {BUG(odd_items_fill_a_stack_buffer), .is_innocent = true},
+    {BUG(a_copy_of_the_struct), "calls", "pool \"sparks\": call on a copy of it"},
     {0},
 };

@@ -116,6 +116,11 @@ static void vector_loops_as_rows_come_and_go(void) {
 
 #define SPARKS "table \"sparks\": "
 
+static void a_worker_out_of_range(void) {
+    open_table(&sparks, 2);
+    must(neap_table_split(&sparks.table, 4, 4).end == 0);
+}
+
 const planted_bug planted_bugs[] = {
     {BUG(write_after_remove), "frees", SPARKS "write to byte 5 of the freed block at *", true},
     {BUG(write_after_remove_if), "frees", SPARKS "write to byte 160 of the freed block at *", true},
@@ -128,5 +133,6 @@ const planted_bug planted_bugs[] = {
     {BUG(leak), "leaks", SPARKS "2 still live at destroy, the first at *"},
     {BUG(two_threads), "threads", SPARKS "two threads in it at once", .needs_its_check = true},
     {BUG(vector_loops_as_rows_come_and_go), .is_innocent = true},
+    {BUG(a_worker_out_of_range), "calls", SPARKS "worker 4 is out of range", .goes_on = true},
     {0},
 };

@@ -15,6 +15,7 @@ typedef struct {
     bool is_seen_by_tools; ///< whether ASan and Valgrind find it too, with no setting
     bool is_innocent;      ///< no bug at all: it must run clean with everything on
     bool needs_its_check;  ///< without the check it might crash, so it is not run that way
+    bool goes_on;          ///< its diagnosis does not abort
 } planted_bug;
 
 #define BUG(function) .name = #function, .commit = function

@@ -60,8 +60,9 @@ static void judge_bug(void **state) {
         char pattern[400];
         snprintf(pattern, sizeof pattern, "neap: %s.\n      ?*.\n", bug->diagnosis);
         bool is_leak = strcmp(bug->check, "leaks") == 0;
-        expect((trial){bug, ALONE, bug->check}, is_leak ? 0 : 128 + SIGABRT, pattern);
-        expect((trial){bug, ALONE, "all"}, is_leak ? 0 : 128 + SIGABRT, is_leak ? "" : pattern);
+        int status = is_leak || bug->goes_on ? 0 : 128 + SIGABRT;
+        expect((trial){bug, ALONE, bug->check}, status, pattern);
+        expect((trial){bug, ALONE, "all"}, status, is_leak ? "" : pattern);
     }
     if (bug->is_seen_by_tools) {
         expect((trial){bug, UNDER_ASAN, ""}, FOUND_BY_TOOL, "*AddressSanitizer: use-after-poison*");

@@ -1,6 +1,6 @@
 # Adds to the top first, and subtracts again if the block does not fit.
-/^unsigned char \*neap_atomic_arena_take(/,/^}/c\
-unsigned char *neap_atomic_arena_take(neap_atomic_arena *arena, size_t size, size_t align) {\
+/^static inline unsigned char \*shared_take(/,/^}/c\
+static inline unsigned char *shared_take(neap_atomic_arena *arena, size_t size, size_t align) {\
     size_t end = shared_end(arena, fetch_add_u64(&arena->top, size + align - 1), size, align);\
     if (end <= arena->region.size)\
         return arena->region.base + (end - size);\
