@@ -1,6 +1,7 @@
 // The neap command: picks a subcommand and hands it the rest of the arguments.
 #include "common/arguments.h"
 #include "common/command.h"
+#include "common/out_of_memory.h"
 #include "common/terminal.h"
 
 #include <errno.h>
@@ -45,7 +46,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
 static int run(const command *chosen, int argc, char **argv) {
     g_autofree char *title = g_strconcat("neap ", chosen->name, NULL);
     argv[0] = title;
-    int status = chosen->run(argc, argv);
+    // The recorder's signals and exit status are the game's.
+    int status =
+        chosen == &record_command ? chosen->run(argc, argv) : run_with_memory_guard(chosen->run, argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     complain("cannot write the output: %s", strerror(errno));

@@ -99,6 +99,8 @@ named_place *call_namer_name(call_namer *namer, trace_place place) {
     for (unsigned i = 0; i < lines->len; i++) {
         named->calls[i] = (call){g_array_index(lines, source_line, i), module, offset, ROLE_CALLER};
         named->calls[i].role = role_of_call(&named->calls[i], namer->wrappers);
+        if (place.module == 0 && named->calls[i].role == ROLE_DRIVER) // the executable, whatever its name
+            named->calls[i].role = ROLE_CALLER;
     }
     g_hash_table_add(namer->places, named);
     return named;

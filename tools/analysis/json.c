@@ -2,6 +2,7 @@
 
 #include "analysis/advice.h"
 #include "analysis/slow_frames.h"
+#include "symbols/names.h"
 
 #include <string.h>
 
@@ -139,9 +140,11 @@ static json_t *summary_json(const frame_summary *summary) {
     set_count(object, "frames", summary->frames);
     set_count(object, "blocks", summary->blocks);
     set_count(object, "died_in_frame", summary->died_in_frame);
+    set_count(object, "ignored_allocs", summary->ignored_allocs);
     json_object_set_new(object, "allocs", spread_json(summary->allocs));
     json_object_set_new(object, "bytes", spread_json(summary->bytes));
     json_object_set_new(object, "allocator_ns", spread_json(summary->allocator_ns));
+    json_object_set_new(object, "game_allocs", spread_json(summary->game_allocs));
     json_object_set_new(object, "driver_allocs", spread_json(summary->driver_allocs));
     json_object_set_new(object, "ns", spread_json(summary->ns));
     json_object_set_new(object, "page_faults", spread_json(summary->page_faults));
@@ -180,10 +183,26 @@ static json_t *allocator_json(const allocator_figures *figures) {
     return object;
 }
 
-json_t *profile_to_json(const profile *run) {
-    json_t *notes = json_array(), *allocators = json_array(), *sites = json_array();
-    for (unsigned i = 0; i < run->notes->len; i++)
-        json_array_append_new(notes, json_string(g_ptr_array_index(run->notes, i)));
+static json_t *texts_json(const GPtrArray *texts) {
+    json_t *list = json_array();
+    for (unsigned i = 0; texts && i < texts->len; i++)
+        json_array_append_new(list, json_string(intern_printable(g_ptr_array_index(texts, i))));
+    return list;
+}
+
+static json_t *builds_json(const trace_reader *reader) {
+    json_t *builds = json_object();
+    for (uint32_t i = 0; i < trace_get_info(reader)->module_count; i++) {
+        trace_module module = trace_get_module(reader, i);
+        if (*trace_build_of(module))
+            json_object_set_new(builds, intern_printable(module.path), json_string(trace_build_of(module)));
+    }
+    return builds;
+}
+
+// All of the report but its `frames`.
+static json_t *profile_to_json(const profile *run) {
+    json_t *allocators = json_array(), *sites = json_array();
     for (unsigned i = 0; i < run->allocators->len; i++)
         json_array_append_new(allocators,
                               allocator_json(&g_array_index(run->allocators, allocator_figures, i)));
@@ -191,9 +210,12 @@ json_t *profile_to_json(const profile *run) {
         json_array_append_new(sites, site_json(run, g_ptr_array_index(run->ranked, i)));
     json_t *startup = figures_json(&run->startup);
     set_count(startup, "frames", run->startup_frames);
-    return json_pack("{si ss sb so so so so so so so}", "version", REPORT_JSON_VERSION, "command",
-                     run->command, "cut", run->was_cut, "notes", notes, "summary",
-                     summary_json(&run->summary), "startup", startup, "shutdown",
+    return json_pack("{si ss sb so so sI so sb so so so so so so so}", "version", REPORT_JSON_VERSION,
+                     "command", run->command, "cut", run->was_cut, "notes", texts_json(run->notes),
+                     "incomplete", texts_json(run->doubts), "played_frames",
+                     json_count(profile_played_frames(run)), "ignore", texts_json(run->options.ignores),
+                     "ignore_driver", run->options.ignores_driver, "builds", builds_json(run->survey.reader),
+                     "summary", summary_json(&run->summary), "startup", startup, "shutdown",
                      heap_calls_json(&run->shutdown), "slowest", slowest_json(run), "allocators", allocators,
                      "sites", sites);
 }

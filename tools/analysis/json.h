@@ -8,9 +8,6 @@
 
 enum { REPORT_JSON_VERSION = 1 };
 
-/// All of the report but its `frames`.
-json_t *profile_to_json(const profile *run);
-
 /// Passes the whole report to `put`, without ever holding all the frames as JSON.
 void profile_dump_json(const profile *run, json_dump_callback_t put, void *data);
 

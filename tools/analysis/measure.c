@@ -38,6 +38,7 @@ typedef struct {
     GArray *frame_sites;        // the indices of the sites that have a part in the open frame
     GArray *candidates;         // for shares_keep
     frame_figures frame;        // the open one
+    uint32_t end;               // the number of frames to read
     bool is_startup, is_judged; // neither holds in the shutdown
 } meter;
 
@@ -139,9 +140,10 @@ static void on_free(meter *m, const trace_event *event) {
     if (--lane->live == 0)
         lane->bytes = 0;
     state->live_bytes -= padded_size(freed);
-    m->frame.frees++;
+    site *owner = profile_site(m->run, freed->site);
+    m->frame.frees += !owner->is_ignored;
 
-    site_figures *figures = &profile_site(m->run, freed->site)->figures;
+    site_figures *figures = &owner->figures;
     if (m->is_judged && state->allocs > 0 && freed->serial != state->newest)
         figures->growths += is_vector_growth(freed->size, state->fresh_size);
     if (m->is_judged && freed->frame >= m->run->startup_frames) {
@@ -164,7 +166,7 @@ static void keep_shares(meter *m) {
         uint32_t index = g_array_index(m->frame_sites, uint32_t, i);
         const site_state *state = &m->states[index];
         site_share share = {index, (uint32_t)MIN(state->allocs, UINT32_MAX), state->bytes};
-        if (share.allocs > 0)
+        if (share.allocs > 0 && !profile_site(m->run, index)->is_ignored)
             g_array_append_val(m->candidates, share);
     }
     m->frame.share_count = shares_keep(m->run, m->candidates);
@@ -172,14 +174,33 @@ static void keep_shares(meter *m) {
 
 static void add_to_site(const meter *m, site_figures *figures, const site_state *state) {
     figures->startup_allocs += m->is_startup ? state->allocs : 0;
+    figures->startup_bytes += m->is_startup ? state->bytes : 0;
     if (!m->is_judged)
         return;
     figures->bytes += state->bytes;
     figures->allocator_ns += state->ns;
     figures->peak_frame_bytes = MAX(figures->peak_frame_bytes, state->arena_bytes);
     if (state->allocs > 0) {
+        tally_add(&figures->allocs_by_frame, state->allocs);
+        tally_add(&figures->bytes_by_frame, state->bytes);
         figures->active_frames++;
         figures->last_frame = m->run->frames->len;
+    }
+}
+
+static void add_to_frame(frame_figures *frame, const site *owner, const site_state *state) {
+    if (owner->is_ignored) {
+        frame->ignored_allocs += state->allocs;
+        return;
+    }
+    frame->allocs += state->allocs;
+    frame->bytes += state->bytes;
+    frame->allocator_ns += state->ns;
+    if (owner->is_driver) {
+        frame->driver_allocs += state->allocs;
+        frame->driver_ns += state->ns;
+    } else {
+        frame->game_allocs += state->allocs;
     }
 }
 
@@ -192,12 +213,8 @@ static frame_figures close_frame(meter *m) {
         site_state *state = &m->states[index];
         site *owner = profile_site(m->run, index);
         add_to_site(m, &owner->figures, state);
-        frame.allocs += state->allocs;
-        frame.bytes += state->bytes;
-        frame.allocator_ns += state->ns;
-        frame.driver_allocs += owner->is_driver ? state->allocs : 0;
-        frame.driver_bytes += owner->is_driver ? state->bytes : 0;
-        if (state->ns > most_ns) {
+        add_to_frame(&frame, owner, state);
+        if (state->ns > most_ns && !owner->is_ignored) {
             most_ns = state->ns;
             frame.slowest_site = index;
         }
@@ -246,9 +263,9 @@ static void count_survivors(meter *m) {
 
 // A trace without frames is all start-up.
 static void open_frame(meter *m) {
-    uint32_t frame = m->run->frames->len, count = m->run->survey.frame_allocs->len;
-    m->is_startup = frame < m->run->startup_frames || count == 0;
-    m->is_judged = !m->is_startup && frame < count;
+    uint32_t frame = m->run->frames->len;
+    m->is_startup = frame < m->run->startup_frames || m->end == 0;
+    m->is_judged = !m->is_startup && frame < m->end;
 }
 
 static void on_frame(meter *m, const trace_frame *ended) {
@@ -261,26 +278,44 @@ static void on_frame(meter *m, const trace_frame *ended) {
     g_array_append_val(m->run->frames, frame);
 
     open_frame(m);
-    if (m->run->frames->len == m->run->survey.frame_allocs->len)
+    if (m->run->frames->len == m->end)
         count_survivors(m);
 }
 
 // False for an event that the survey cannot have seen.
 static bool take(meter *m, const trace_event *event) {
-    if (event->kind == TRACE_FRAME)
-        on_frame(m, event->frame);
-    else if (event->kind == TRACE_FREE)
+    bool is_surveyed = event->stack < m->run->survey.stacks->len;
+    switch (event->kind) {
+    case TRACE_ALLOC:
+        if (is_surveyed)
+            on_alloc(m, event);
+        return is_surveyed;
+    case TRACE_RESIZE:
+        if (is_surveyed)
+            on_resize(m, event);
+        return is_surveyed;
+    case TRACE_FREE:
         on_free(m, event);
-    else if (event->stack >= m->run->survey.stacks->len)
-        return false;
-    else if (event->kind == TRACE_ALLOC)
-        on_alloc(m, event);
-    else
-        on_resize(m, event);
+        break;
+    case TRACE_FRAME:
+        on_frame(m, event->frame);
+        break;
+    }
     return true;
 }
 
-bool measure_profile(profile *run, const char *path, site_stack *stacks) {
+static bool is_past_range(const meter *m) {
+    return m->run->frames->len == m->end && m->end < profile_played_frames(m->run);
+}
+
+// A trace may define an allocator that no frame samples.
+static void drop_unsampled(GArray *allocators) {
+    for (unsigned i = allocators->len; i-- > 0;)
+        if (!g_array_index(allocators, allocator_figures, i).samples)
+            g_array_remove_index(allocators, i);
+}
+
+bool measure_profile(profile *run, const char *path, site_stack *stacks, uint32_t end) {
     trace_pass pass;
     if (!pass_begin(&pass, path, "Following the blocks"))
         return false;
@@ -288,17 +323,18 @@ bool measure_profile(profile *run, const char *path, site_stack *stacks) {
     g_autoptr(GArray) blocks = g_array_new(FALSE, TRUE, sizeof(block));
     g_autoptr(GArray) frame_sites = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(site_share));
-    meter m = {run, stacks, states, blocks, frame_sites, candidates, .frame = {0}};
+    meter m = {run, stacks, states, blocks, frame_sites, candidates, .end = end};
     open_frame(&m);
 
     // A recording that is still under way has grown since the survey.
     uint64_t left = run->survey.events;
-    for (trace_event event; left > 0 && pass_next(&pass, &event) && take(&m, &event);)
+    for (trace_event event; left > 0 && !is_past_range(&m) && pass_next(&pass, &event) && take(&m, &event);)
         left--;
     run->shutdown = close_frame(&m);
+    drop_unsampled(run->allocators);
     if (!pass_end(&pass))
         return false;
-    bool is_unchanged = left == 0 && run->frames->len == run->survey.frame_allocs->len;
+    bool is_unchanged = is_past_range(&m) || (left == 0 && run->frames->len == end);
     if (!is_unchanged)
         complain("%s changed while it was read.", intern_printable(path));
     return is_unchanged;

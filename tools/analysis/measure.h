@@ -5,8 +5,8 @@
 #include "analysis/profile.h"
 
 /// Fills in the frames, shares, allocators, shutdown and sites' figures of a profile that has its survey, its
-/// sites and its start-up, and the counts of `stacks`. False, after a message, if the file no longer reads as
-/// it did in the survey.
-bool measure_profile(profile *run, const char *path, site_stack *stacks);
+/// sites and its start-up, and the counts of `stacks`. It reads `end` frames, and the shutdown too if they
+/// are all. False, after a message, if the file no longer reads as it did in the survey.
+bool measure_profile(profile *run, const char *path, site_stack *stacks, uint32_t end);
 
 #endif

@@ -1,11 +1,20 @@
 #include "analysis/options.h"
 
 #include "common/arguments.h"
+#include "common/size.h"
 #include "symbols/names.h"
 
+#include <string.h>
 #include <unistd.h>
 
-enum { OPTION_SKIP = 0x1000, OPTION_WRAPPER, OPTION_DEBUG_DIR };
+enum {
+    OPTION_SKIP = 0x1000,
+    OPTION_RANGE,
+    OPTION_IGNORE,
+    OPTION_IGNORE_DRIVER,
+    OPTION_WRAPPER,
+    OPTION_DEBUG_DIR
+};
 
 error_t path_arguments(int key, const char *argument, struct argp_state *state, const char **paths,
                        unsigned count) {
@@ -16,6 +25,37 @@ error_t path_arguments(int key, const char *argument, struct argp_state *state, 
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
+}
+
+static void read_range(struct argp_state *state, const char *text) {
+    profile_options *options = state->input;
+    if (options->has_first || options->has_last)
+        argp_error(state, "give --range only once");
+    g_auto(GStrv) ends = g_strsplit(text, ":", 0);
+    bool is_pair = g_strv_length(ends) == 2;
+    options->has_first = is_pair && *g_strstrip(ends[0]);
+    options->has_last = is_pair && *g_strstrip(ends[1]);
+    if (!(options->has_first || options->has_last) ||
+        (options->has_first && !parse_count(ends[0], &options->first)) ||
+        (options->has_last && !parse_count(ends[1], &options->last)))
+        argp_error(state,
+                   "--range takes the first and the last frame, such as 100:500, 100: or :500, not \"%s\"",
+                   intern_printable(text));
+    if (options->has_last && options->first > options->last)
+        argp_error(state, "--range %s ends before it begins", intern_printable(text));
+}
+
+// Takes a function also as people write one, with "()" after it, and a file also with "./" before it.
+static void read_ignore(struct argp_state *state, const char *text) {
+    profile_options *options = state->input;
+    char *pattern = g_strstrip(g_strdup(g_str_has_prefix(text, "./") ? text + 2 : text));
+    if (g_str_has_suffix(pattern, "()") && !g_str_has_suffix(pattern, "operator()"))
+        pattern[strlen(pattern) - 2] = '\0';
+    if (!options->ignores)
+        options->ignores = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(options->ignores, pattern);
+    if (!*pattern)
+        argp_error(state, "--ignore takes a function, a file or a library, such as libopenal");
 }
 
 static void read_debug_dir(struct argp_state *state, char *path) {
@@ -33,6 +73,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         uint64_t frames = count_argument(state, "--skip", argument);
         options->skip = (uint32_t)MIN(frames, UINT32_MAX);
         options->has_skip = true;
+    } else if (key == OPTION_RANGE) {
+        read_range(state, argument);
+    } else if (key == OPTION_IGNORE) {
+        read_ignore(state, argument);
+    } else if (key == OPTION_IGNORE_DRIVER) {
+        options->ignores_driver = true;
     } else if (key == OPTION_WRAPPER) {
         if (!options->wrappers)
             options->wrappers = g_ptr_array_new();
@@ -46,12 +92,17 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
 }
 
 void profile_options_clear(profile_options *options) {
+    g_clear_pointer(&options->ignores, g_ptr_array_unref);
     g_clear_pointer(&options->wrappers, g_ptr_array_unref);
     g_clear_pointer(&options->debug_paths, g_ptr_array_unref);
 }
 
 static const struct argp_option option_list[] = {
     {"skip", OPTION_SKIP, "N", 0, "Take the first N frames as the start-up", 0},
+    {"range", OPTION_RANGE, "A:B", 0, "Take only frames A to B, both included; either may be left out", 0},
+    {"ignore", OPTION_IGNORE, "PATTERN", 0,
+     "Leave out allocations with this function, file or library anywhere in their stack", 0},
+    {"ignore-driver", OPTION_IGNORE_DRIVER, NULL, 0, "Leave out the graphics driver's allocations", 0},
     {"wrapper", OPTION_WRAPPER, "PATTERN", 0,
      "Also look through these functions, files or libraries to their callers; * and ? are wildcards", 0},
     {"debug-dir", OPTION_DEBUG_DIR, "DIR", 0,

@@ -6,7 +6,8 @@
 
 #include <argp.h>
 
-/// A command's first argp child, for --skip and --wrapper. Its input is a profile_options.
+/// A command's first argp child, for the options that choose frames and allocations. Its input is a
+/// profile_options.
 extern const struct argp_child profile_option_children[];
 
 void profile_options_clear(profile_options *options);

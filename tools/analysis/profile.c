@@ -1,6 +1,8 @@
 #include "analysis/profile.h"
 
 #include "analysis/attribute.h"
+#include "analysis/doubts.h"
+#include "analysis/ignore.h"
 #include "analysis/measure.h"
 #include "analysis/name_notes.h"
 #include "analysis/words.h"
@@ -19,7 +21,6 @@ static void add_figures(frame_figures *sum, const frame_figures *frame) {
     sum->frees += frame->frees;
     sum->allocator_ns += frame->allocator_ns;
     sum->driver_allocs += frame->driver_allocs;
-    sum->driver_bytes += frame->driver_bytes;
 }
 
 static void summarise(profile *run) {
@@ -41,7 +42,14 @@ static void summarise(profile *run) {
     summary->bytes = spread_of(&frames->bytes, sizeof *frames, first, end);
     summary->allocator_ns = spread_of(&frames->allocator_ns, sizeof *frames, first, end);
     summary->driver_allocs = spread_of(&frames->driver_allocs, sizeof *frames, first, end);
+    summary->game_allocs = spread_of(&frames->game_allocs, sizeof *frames, first, end);
+    for (uint32_t i = first; i < end; i++) {
+        summary->driver_ns += frames[i].driver_ns;
+        summary->ignored_allocs += frames[i].ignored_allocs;
+    }
     for (uint32_t i = 0; i < run->sites->len; i++) {
+        if (profile_site(run, i)->is_ignored)
+            continue;
         summary->blocks += profile_site(run, i)->figures.blocks;
         summary->died_in_frame += profile_site(run, i)->figures.lifetimes[0];
     }
@@ -77,15 +85,14 @@ static int busier(const void *a, const void *b) {
 }
 
 static void rank_sites(profile *run) {
-    if (run->sites->len == 0)
-        return;
     bool *is_in_a_frame = g_new0(bool, run->sites->len);
     for (uint32_t i = 0; i < run->shares->len; i++)
         is_in_a_frame[g_array_index(run->shares, site_share, i).site] = true;
 
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (uint32_t i = 0; i < run->sites->len; i++)
-        g_ptr_array_add(all, profile_site(run, i));
+        if (!profile_site(run, i)->is_ignored)
+            g_ptr_array_add(all, profile_site(run, i));
     g_ptr_array_sort(all, busier_in_startup);
     for (uint32_t i = 0; i < all->len; i++) {
         site *next = g_ptr_array_index(all, i);
@@ -99,17 +106,10 @@ static void rank_sites(profile *run) {
         ((site *)g_ptr_array_index(run->ranked, i))->rank = i;
 }
 
-static void add_notes(profile *run, const trace_info *info) {
-    words frames = count_of_words(run->frames->len, "frame");
-    if (info->ending == TRACE_KILLED && info->signal)
-        g_ptr_array_add(run->notes,
-                        g_strdup_printf("The trace was cut after %s, by signal %d (%s).", frames.text,
-                                        info->signal, intern_printable(g_strsignal(info->signal))));
-    else if (run->was_cut)
-        g_ptr_array_add(run->notes,
-                        g_strdup_printf("The trace was cut after %s: a crash, a kill or a full disk "
-                                        "ended the recording.",
-                                        frames.text));
+static void add_notes(profile *run) {
+    const profile_options *options = &run->options;
+    words frames = count_of_words(profile_played_frames(run), "frame");
+    add_doubts(run, options->has_last ? options->last : UINT64_MAX);
     if (run->frames->len == 0)
         g_ptr_array_add(run->notes,
                         g_strdup("No frame was seen. Mark the end of each with "
@@ -117,8 +117,11 @@ static void add_notes(profile *run, const trace_info *info) {
                                  "`neap record --help`."));
     else if (run->summary.frames == 0)
         g_ptr_array_add(run->notes, g_strdup_printf("No frame is left after the start-up: the trace has %s. "
-                                                    "Record more, or give a lower --skip.",
+                                                    "Record more, or give a lower --skip or --range.",
                                                     frames.text));
+    else if (options->has_last && options->last >= run->frames->len)
+        g_ptr_array_add(run->notes, g_strdup_printf("--range ends at frame %s, but the trace's last is %s.",
+                                                    AS_COUNT(options->last), AS_COUNT(run->frames->len - 1)));
     add_name_notes(run);
 }
 
@@ -129,6 +132,7 @@ static void clear_allocator(void *allocator) {
 static profile *profile_new(void) {
     profile *run = g_new0(profile, 1);
     run->notes = g_ptr_array_new_with_free_func(g_free);
+    run->doubts = g_ptr_array_new_with_free_func(g_free);
     run->ranked = g_ptr_array_new();
     run->frames = g_array_new(FALSE, FALSE, sizeof(frame_figures));
     run->sites = g_array_new(FALSE, FALSE, sizeof(site));
@@ -145,19 +149,25 @@ profile *profile_read(const char *path, const profile_options *options) {
     const trace_info *info = trace_get_info(run->survey.reader);
     g_autofree char *command = g_strjoinv(" ", (char **)info->command);
     run->command = intern_printable(command);
+    run->options = *options;
     run->was_cut = trace_was_cut(info->ending);
-    run->startup_frames = options->has_skip ? MIN(options->skip, run->survey.frame_allocs->len)
-                                            : survey_startup_frames(&run->survey);
+    uint32_t end = profile_played_frames(run);
+    if (options->has_last && options->last < end)
+        end = (uint32_t)options->last + 1;
+    uint64_t startup = options->has_skip || options->has_first ? MAX(options->skip, options->first)
+                                                               : survey_startup_frames(&run->survey);
+    run->startup_frames = (uint32_t)MIN(MAX(startup, options->least_startup), end);
 
     run->namer = call_namer_new(run->survey.reader, options->wrappers, options->debug_paths, true);
     g_autofree site_stack *stacks = attribute_stacks(&run->survey, run->namer, run->sites);
-    if (!measure_profile(run, path, stacks))
+    ignore_stacks(run, options, stacks);
+    if (!measure_profile(run, path, stacks, end))
         return NULL;
     for (uint32_t i = 0; i < run->survey.stacks->len; i++)
         offer_stack(run, stacks[i]);
     summarise(run);
     rank_sites(run);
-    add_notes(run, info);
+    add_notes(run);
     return g_steal_pointer(&run);
 }
 
@@ -165,6 +175,7 @@ void profile_free(profile *run) {
     call_namer_free(run->namer);
     survey_clear(&run->survey);
     g_ptr_array_unref(run->notes);
+    g_ptr_array_unref(run->doubts);
     g_ptr_array_unref(run->ranked);
     g_array_unref(run->frames);
     g_array_unref(run->sites);

@@ -17,9 +17,11 @@ typedef struct {
     uint64_t ns, page_faults;
     uint64_t allocs, bytes; ///< resizes included
     uint64_t frees, allocator_ns;
-    uint64_t driver_allocs, driver_bytes; ///< the graphics driver's part of allocs and bytes
-    uint32_t first_share, share_count;    ///< for profile_share
-    uint32_t slowest_site;                ///< with the most allocator time, if there is any
+    uint64_t game_allocs, driver_allocs; ///< the two parts of allocs
+    uint64_t driver_ns;                  ///< the graphics driver's part of allocator_ns
+    uint64_t ignored_allocs;             ///< in no other figure
+    uint32_t first_share, share_count;   ///< for profile_share
+    uint32_t slowest_site;               ///< with the most allocator time, if there is any
 } frame_figures;
 
 typedef struct {
@@ -39,16 +41,30 @@ typedef struct {
 
 typedef struct {
     uint32_t frames;
-    spread ns, page_faults, allocs, bytes, allocator_ns, driver_allocs;
-    uint64_t blocks, died_in_frame;
+    spread ns, page_faults, allocs, bytes, allocator_ns, game_allocs, driver_allocs;
+    uint64_t blocks, died_in_frame, driver_ns, ignored_allocs;
 } frame_summary;
 
 typedef struct {
+    /// The start-up ends at the later of `skip` and `first`. Without either, survey_startup_frames decides.
+    bool has_skip, has_first, has_last;
+    uint32_t skip;
+    uint64_t first, last;   ///< of --range
+    uint64_t least_startup; ///< in frames, whatever the above say
+    GPtrArray *wrappers;    ///< for role_of_call
+    GPtrArray *debug_paths; ///< for symbol_search_new
+    GPtrArray *ignores;     ///< patterns, or NULL
+    bool ignores_driver;
+} profile_options;
+
+typedef struct {
     const char *command;
-    GPtrArray *notes; ///< sentences that the user must see, such as that the trace was cut
+    profile_options options; ///< its arrays are the caller's
+    GPtrArray *notes;        ///< sentences that the user must see, such as that the trace was cut
+    GPtrArray *doubts;       ///< those of the notes that say why the trace cannot vouch for these frames
     bool was_cut;
     uint32_t startup_frames; ///< at most frames->len
-    GArray *frames;          ///< of frame_figures, the start-up's too
+    GArray *frames;          ///< of frame_figures, the start-up's too, up to the last of --range
     frame_figures startup, shutdown;
     frame_summary summary; ///< of the frames after the start-up
     GArray *allocators;    ///< of allocator_figures
@@ -59,14 +75,8 @@ typedef struct {
     call_namer *namer;
 } profile;
 
-typedef struct {
-    bool has_skip; ///< otherwise survey_startup_frames decides
-    uint32_t skip;
-    GPtrArray *wrappers;    ///< for role_of_call; outlasts the profile
-    GPtrArray *debug_paths; ///< for symbol_search_new; so does this
-} profile_options;
-
-/// NULL, after a message, for an unusable trace. One without frames is all start-up.
+/// NULL, after a message, for an unusable trace. One without frames is all start-up. The arrays of `options`
+/// outlast the profile.
 profile *profile_read(const char *path, const profile_options *options);
 void profile_free(profile *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(profile, profile_free)
@@ -82,6 +92,11 @@ const char *profile_named_caller(const profile *run, const site *which);
 
 static inline const frame_figures *profile_frame(const profile *run, uint32_t frame) {
     return &g_array_index(run->frames, frame_figures, frame);
+}
+
+/// All the frames of the trace, whatever --range says.
+static inline uint32_t profile_played_frames(const profile *run) {
+    return run->survey.frame_allocs->len;
 }
 
 static inline site *profile_site(const profile *run, uint32_t index) {

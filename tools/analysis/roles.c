@@ -7,10 +7,23 @@ typedef struct {
     GRegex *regex; // compiled on first use
 } rule;
 
+// Whole names, because a game's own file may well be called vulkan_demo or libvulkan_renderer.so.
 static rule driver_module = {
-    .pattern = "_dri\\.so|^(?:lib)?(?:amdvlk|vulkan|nvidia|VkLayer|vk_swiftshader)"
-               "|^lib(?:GL|EGL|GLX|GLESv[12]|GLdispatch|OpenGL|OSMesa|glapi|gallium|gbm|drm|cuda|mali|"
-               "X11|Xext|xcb|wayland)[-_.]"};
+    .pattern =
+        "(?:/dri/[^/]+_dri|/"
+        "(?:(?:kms_)?swrast|zink|iris|crocus|i9[16]5|r[36]00|radeonsi|nouveau|virtio_gpu)_dri"
+        "|/amdvlk(?:32|64)|/lib(?:"
+        "GL|OpenGL|GLdispatch|OSMesa|glapi|gallium(?:_dri|-[0-9][^/]*)?|gbm|cuda|[mM]ali|vk_swiftshader"
+        "|(?:EGL|GLX|GLESv1_CM|GLESv2)(?:_(?:mesa|nvidia|amd|indirect))?"
+        "|vulkan(?:_(?:lvp|radeon|intel|intel_hasvk|nouveau|virtio|dzn|asahi|broadcom|freedreno|panfrost|"
+        "powervr_mesa|gfxstream))?"
+        "|VkLayer_(?:MESA|INTEL|NV|AMD|khronos)_[^/]+"
+        "|nvidia-(?:e?glcore|glsi|glvkspirv|gpucomp|rtcore|tls|allocator|ptxjitcompiler|nvvm|egl-[a-z]+|"
+        "vulkan-producer)"
+        "|drm(?:_(?:amdgpu|intel|nouveau|radeon|freedreno|etnaviv|tegra))?"
+        "|X11(?:-xcb)?|Xext|xcb(?:-(?:dri[23]|glx|present|randr|shm|sync|xfixes))?"
+        "|wayland-(?:client|cursor|egl|server)"
+        "))\\.so(?:\\.[0-9]+)*$"};
 
 // C and C++, OpenMP, Fortran, Ada, Objective-C, D, Swift and Rust.
 static rule runtime_module = {
@@ -80,7 +93,7 @@ static bool has_wrapper_name(const source_line *source) {
 
 call_role role_of_call(const call *which, const GPtrArray *wrappers) {
     const char *module = base_name(which->module);
-    if (matches(&driver_module, module))
+    if (matches(&driver_module, which->module))
         return ROLE_DRIVER;
     bool is_wrapper = matches(&runtime_module, module) || matches(&library_source, which->source.file) ||
                       has_wrapper_name(&which->source) || is_users_wrapper(which, wrappers);

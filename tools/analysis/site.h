@@ -3,6 +3,7 @@
 #define NEAP_TOOLS_SITE_H
 
 #include "analysis/calls.h"
+#include "analysis/steadiness.h"
 
 enum { SITE_STACKS = 3, SIZE_BINS = 41, LIFETIME_BINS = 21 };
 
@@ -22,7 +23,8 @@ typedef struct {
     uint64_t blocks;
     uint64_t never_freed;  ///< blocks that were live at the end of the last frame
     uint64_t out_of_order; ///< blocks that were freed after a younger one
-    uint64_t startup_allocs;
+    uint64_t startup_allocs, startup_bytes;
+    frame_tally allocs_by_frame, bytes_by_frame;
     /// After resizes, also another site's.
     uint64_t largest_block, largest_in_startup;
     uint64_t peak_live, peak_live_bytes; ///< the start-up's blocks too; bytes as an arena pads them
@@ -47,10 +49,14 @@ typedef struct {
     call at;
     const char *via;                ///< the wrapper or the driver that it calls; NULL if it has no name
     bool is_driver;                 ///< whether the graphics driver made these allocations
+    bool is_ignored;                ///< holds all that --ignore leaves out, and is never ranked
     site_stack stacks[SITE_STACKS]; ///< the busiest first
     uint32_t stack_count;
     uint32_t rank; ///< its place among the profile's ranked sites
     site_figures figures;
 } site;
+
+/// A site in one line of a list: its name, its source, and whether it is the driver's. Interned.
+const char *site_label(const call *at, bool is_driver);
 
 #endif

@@ -5,6 +5,24 @@
 
 enum { MAX_STARTUP_FRAMES = 300, LOADING_FACTOR = 3, LOADING_MARGIN = 20 };
 
+// Counts it as the shutdown's, until a frame ends.
+static void on_allocation(trace_survey *survey, const trace_event *event) {
+    if (event->stack >= survey->stacks->len)
+        g_array_set_size(survey->stacks, event->stack + 1);
+    stack_use *use = &g_array_index(survey->stacks, stack_use, event->stack);
+    use->min_size = use->allocs++ ? MIN(use->min_size, event->size) : event->size;
+    use->max_size = MAX(use->max_size, event->size);
+    survey->allocs++;
+    survey->shutdown_allocs++;
+}
+
+static void on_frame(trace_survey *survey, const trace_frame *frame) {
+    survey->play_ns += survey->frame_allocs->len > 0 ? frame->ns : 0;
+    survey->has_page_faults |= frame->page_faults > 0;
+    g_array_append_val(survey->frame_allocs, survey->shutdown_allocs);
+    survey->shutdown_allocs = 0;
+}
+
 bool survey_read(trace_survey *survey, const char *path) {
     *survey = (trace_survey){.stacks = g_array_new(FALSE, TRUE, sizeof(stack_use)),
                              .frame_allocs = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
@@ -12,18 +30,17 @@ bool survey_read(trace_survey *survey, const char *path) {
     if (!pass_begin(&pass, path, "Reading the stacks"))
         return false;
 
-    uint64_t allocs = 0;
     for (trace_event event; pass_next(&pass, &event);) {
-        if (event.kind == TRACE_FRAME) {
-            g_array_append_val(survey->frame_allocs, allocs);
-            allocs = 0;
-        } else if (event.kind != TRACE_FREE) {
-            if (event.stack >= survey->stacks->len)
-                g_array_set_size(survey->stacks, event.stack + 1);
-            stack_use *use = &g_array_index(survey->stacks, stack_use, event.stack);
-            use->min_size = use->allocs++ ? MIN(use->min_size, event.size) : event.size;
-            use->max_size = MAX(use->max_size, event.size);
-            allocs++;
+        switch (event.kind) {
+        case TRACE_ALLOC:
+        case TRACE_RESIZE:
+            on_allocation(survey, &event);
+            break;
+        case TRACE_FRAME:
+            on_frame(survey, event.frame);
+            break;
+        case TRACE_FREE:
+            break;
         }
     }
     survey->events = pass.events;

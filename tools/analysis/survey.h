@@ -14,6 +14,9 @@ typedef struct {
     GArray *stacks;       ///< of stack_use, by number, up to the last that is used
     GArray *frame_allocs; ///< of uint64_t
     uint64_t events;
+    uint64_t allocs, shutdown_allocs; ///< of the whole trace, and of what follows its last frame
+    uint64_t play_ns;                 ///< of the frames after the first
+    bool has_page_faults;
 } trace_survey;
 
 /// False, after a message, for an unusable trace. survey_clear is due either way.

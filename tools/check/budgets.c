@@ -1,6 +1,7 @@
 #include "check/budgets.h"
 
 #include "analysis/words.h"
+#include "check/verdict.h"
 #include "common/command.h"
 #include "common/terminal.h"
 
@@ -11,10 +12,11 @@ typedef struct {
     uint64_t amount;
 } frame_amount;
 
-static void put_verdict(bool is_over) {
-    printf("%s%s%s  ", style(stdout, is_over ? STYLE_RED : STYLE_GREEN), is_over ? "OVER" : "ok  ",
-           style(stdout, STYLE_PLAIN));
-}
+typedef struct {
+    const profile *run;
+    uint64_t allowed_frames;
+    GHashTable *frames_over; // the set of those over any budget so far
+} judge;
 
 static int larger(const void *a, const void *b) {
     return compare_numbers(((const frame_amount *)b)->amount, ((const frame_amount *)a)->amount);
@@ -25,77 +27,82 @@ static int more_bytes(const void *a, const void *b) {
 }
 
 // Fresh pages follow from large blocks, so page faults get the sites with the most bytes.
-static void put_sites(const profile *run, const frame_figures *frame, budget_kind kind, bool ignores_driver) {
+static void put_sites(const profile *run, const frame_figures *frame, budget_kind kind) {
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(site_share));
     for (uint32_t i = 0; i < frame->share_count; i++) {
         site_share share = profile_share(run, frame, i);
-        if (!ignores_driver || !profile_site(run, share.site)->is_driver)
-            g_array_append_val(shares, share);
+        g_array_append_val(shares, share);
     }
     if (kind != BUDGET_ALLOCS)
         g_array_sort(shares, more_bytes);
     for (uint32_t i = 0; i < MIN(shares->len, LISTED_SITES); i++) {
         site_share share = g_array_index(shares, site_share, i);
         const site *from = profile_site(run, share.site);
-        const char *source = call_source(&from->at);
-        printf("%18s  %s%s%s%s\n", kind == BUDGET_ALLOCS ? AS_COUNT(share.allocs) : AS_BYTES(share.bytes),
-               call_name(&from->at), *source ? "  " : "", source,
-               from->is_driver ? "  (graphics driver)" : "");
+        printf("%18s  %s\n", kind == BUDGET_ALLOCS ? AS_COUNT(share.allocs) : AS_BYTES(share.bytes),
+               site_label(&from->at, from->is_driver));
     }
 }
 
-// `amounts` holds each frame that can be over the limit.
-static int judge_frames(const profile *run, budget limit, const char *title, GArray *amounts,
-                        bool ignores_driver) {
+// `amounts` holds each frame in which the figure was measured, and is not empty.
+static int judge_frames(const judge *gate, budget limit, const char *title, GArray *amounts) {
     g_array_sort(amounts, larger);
     uint32_t over = 0;
     while (over < amounts->len && g_array_index(amounts, frame_amount, over).amount > limit.limit)
-        over++;
-    put_verdict(over > 0);
+        g_hash_table_add(gate->frames_over,
+                         GUINT_TO_POINTER(g_array_index(amounts, frame_amount, over++).frame + 1));
+    int status = put_verdict(over > gate->allowed_frames);
     printf("%s, budget %s a frame: ", title, AS_COUNT(limit.limit));
     if (over == 0) {
-        printf("at most %s in %s\n",
-               AS_COUNT(amounts->len ? g_array_index(amounts, frame_amount, 0).amount : 0),
-               AS_COUNT_OF(run->summary.frames, "frame"));
+        printf("at most %s in %s\n", AS_COUNT(g_array_index(amounts, frame_amount, 0).amount),
+               AS_COUNT_OF(amounts->len, "frame"));
         return 0;
     }
-    printf("exceeded in %s of %s\n", AS_COUNT(over), AS_COUNT_OF(run->summary.frames, "frame"));
+    printf("exceeded in %s of %s", AS_COUNT(over), AS_COUNT_OF(amounts->len, "frame"));
+    if (gate->allowed_frames > 0)
+        printf(", with %s allowed", AS_COUNT(gate->allowed_frames));
+    putchar('\n');
     for (uint32_t i = 0; i < MIN(over, LISTED_FRAMES); i++) {
         frame_amount worst = g_array_index(amounts, frame_amount, i);
         printf("      frame %u: %s\n", worst.frame, AS_COUNT(worst.amount));
         if (limit.kind != BUDGET_REFUSALS)
-            put_sites(run, profile_frame(run, worst.frame), limit.kind, ignores_driver);
+            put_sites(gate->run, profile_frame(gate->run, worst.frame), limit.kind);
     }
     if (over > LISTED_FRAMES)
         printf("      and %s\n", AS_COUNT_OF(over - LISTED_FRAMES, "more frame"));
-    return EXIT_OVER_BUDGET;
+    return status;
 }
 
-static uint64_t amount_in(const frame_figures *frame, budget_kind kind, bool ignores_driver) {
+static uint64_t amount_in(const frame_figures *frame, budget_kind kind) {
     if (kind == BUDGET_ALLOCS)
-        return frame->allocs - (ignores_driver ? frame->driver_allocs : 0);
+        return frame->allocs;
     if (kind == BUDGET_BYTES)
-        return frame->bytes - (ignores_driver ? frame->driver_bytes : 0);
+        return frame->bytes;
     return frame->page_faults;
 }
 
-static int check_frames(const profile *run, budget limit, bool ignores_driver) {
+static int check_frames(const judge *gate, budget limit) {
     static const char *const titles[] = {
         [BUDGET_ALLOCS] = "allocations", [BUDGET_BYTES] = "bytes", [BUDGET_FAULTS] = "page faults"};
+    const profile *run = gate->run;
+    if (limit.kind == BUDGET_FAULTS && !run->survey.has_page_faults) {
+        complain("the trace has no page fault, not even in the start-up, so the system that recorded it does "
+                 "not count them.");
+        return EXIT_UNUSABLE;
+    }
     g_autoptr(GArray) amounts = g_array_new(FALSE, FALSE, sizeof(frame_amount));
     for (uint32_t i = run->startup_frames; i < run->frames->len; i++) {
-        frame_amount next = {i, amount_in(profile_frame(run, i), limit.kind, ignores_driver)};
+        frame_amount next = {i, amount_in(profile_frame(run, i), limit.kind)};
         g_array_append_val(amounts, next);
     }
-    return judge_frames(run, limit, titles[limit.kind], amounts, ignores_driver);
+    return judge_frames(gate, limit, titles[limit.kind], amounts);
 }
 
-static int check_refusals(const profile *run, budget limit, const allocator_figures *allocator) {
+static int check_refusals(const judge *gate, budget limit, const allocator_figures *allocator) {
     g_autoptr(GArray) amounts = g_array_new(FALSE, FALSE, sizeof(frame_amount));
     for (uint32_t i = 0; i < allocator->samples->len; i++) {
         allocator_sample sample = g_array_index(allocator->samples, allocator_sample, i);
         frame_amount next = {sample.frame, sample.refusals};
-        if (sample.frame < run->startup_frames)
+        if (sample.frame < gate->run->startup_frames)
             continue;
         frame_amount *last = amounts->len ? &g_array_index(amounts, frame_amount, amounts->len - 1) : NULL;
         if (last && last->frame == next.frame) // allocators may share a name
@@ -104,12 +111,12 @@ static int check_refusals(const profile *run, budget limit, const allocator_figu
             g_array_append_val(amounts, next);
     }
     g_autofree char *title = g_strdup_printf("refusals of \"%s\"", allocator->name);
-    return judge_frames(run, limit, title, amounts, false);
+    return judge_frames(gate, limit, title, amounts);
 }
 
 static int check_peak(budget limit, const allocator_figures *allocator) {
     bool is_over = allocator->peak > limit.limit;
-    put_verdict(is_over);
+    int status = put_verdict(is_over);
     printf("peak of \"%s\", budget %s: %s", allocator->name, AS_COUNT(limit.limit),
            AS_COUNT_OF(allocator->peak, allocator->unit == NEAP_BYTES ? "byte" : "item"));
     if (is_over) {
@@ -119,10 +126,11 @@ static int check_peak(budget limit, const allocator_figures *allocator) {
         printf(", first exceeded in frame %u", first->frame);
     }
     putchar('\n');
-    return is_over ? EXIT_OVER_BUDGET : 0;
+    return status;
 }
 
-static int check_allocators(const profile *run, budget limit) {
+static int check_allocators(const judge *gate, budget limit) {
+    const profile *run = gate->run;
     int status = -1;
     g_autoptr(GString) names = g_string_new(NULL);
     for (uint32_t i = 0; i < run->allocators->len; i++) {
@@ -134,7 +142,7 @@ static int check_allocators(const profile *run, budget limit) {
         if (!g_pattern_match_simple(limit.allocator, allocator->name))
             continue;
         int verdict =
-            limit.kind == BUDGET_PEAK ? check_peak(limit, allocator) : check_refusals(run, limit, allocator);
+            limit.kind == BUDGET_PEAK ? check_peak(limit, allocator) : check_refusals(gate, limit, allocator);
         status = MAX(status, verdict);
     }
     if (status >= 0)
@@ -144,6 +152,19 @@ static int check_allocators(const profile *run, budget limit) {
     return EXIT_UNUSABLE;
 }
 
-int check_budget(const profile *run, budget limit, bool ignores_driver) {
-    return limit.allocator ? check_allocators(run, limit) : check_frames(run, limit, ignores_driver);
+int check_budgets(const profile *run, const GArray *budgets, uint64_t allowed_frames) {
+    g_autoptr(GHashTable) frames_over = g_hash_table_new(NULL, NULL);
+    judge gate = {run, allowed_frames, frames_over};
+    int status = 0;
+    for (unsigned i = 0; i < budgets->len; i++) {
+        budget limit = g_array_index(budgets, budget, i);
+        int verdict = limit.allocator ? check_allocators(&gate, limit) : check_frames(&gate, limit);
+        status = MAX(status, verdict);
+    }
+    if (status != 0 || g_hash_table_size(frames_over) <= allowed_frames)
+        return status;
+    status = put_verdict(true);
+    printf("the budgets together: exceeded in %s, with %s allowed\n",
+           AS_COUNT_OF(g_hash_table_size(frames_over), "frame"), AS_COUNT(allowed_frames));
+    return status;
 }

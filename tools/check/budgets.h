@@ -1,4 +1,4 @@
-// Holds a profile's frames to a budget, and prints the verdict.
+// Holds a profile's frames to budgets, and prints the verdicts.
 #ifndef NEAP_TOOLS_BUDGETS_H
 #define NEAP_TOOLS_BUDGETS_H
 
@@ -12,7 +12,8 @@ typedef struct {
     const char *allocator; ///< of a peak or refusals: a pattern for its name
 } budget;
 
-/// Returns the command's exit status: 0, EXIT_OVER_BUDGET, or EXIT_UNUSABLE if no allocator has that name.
-int check_budget(const profile *run, budget limit, bool ignores_driver);
+/// `budgets` holds budget. Up to `allowed_frames` frames may be over any of those that limit a frame. Returns
+/// the command's exit status: 0, EXIT_OVER_BUDGET, or EXIT_UNUSABLE if the trace lacks what a budget limits.
+int check_budgets(const profile *run, const GArray *budgets, uint64_t allowed_frames);
 
 #endif

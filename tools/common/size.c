@@ -32,6 +32,16 @@ bool parse_count(const char *text, uint64_t *count) {
     return true;
 }
 
+bool parse_percent(const char *text, double *percent) {
+    char prefix;
+    g_autofree char *number =
+        match_number("^" SPACE "([0-9]*\\.[0-9]+|[0-9]+)" SPACE "%" SPACE "$", text, &prefix);
+    if (!number || g_ascii_strtod(number, NULL) > 100)
+        return false;
+    *percent = g_ascii_strtod(number, NULL);
+    return true;
+}
+
 bool parse_size(const char *text, uint64_t *bytes) {
     static const char prefixes[] = "kmgt";
     char prefix;

@@ -4,7 +4,7 @@
 #include "analysis/words.h"
 #include "common/arguments.h"
 #include "common/terminal.h"
-#include "diff/changes.h"
+#include "compare/changes.h"
 
 #include <math.h>
 
@@ -69,6 +69,10 @@ static void put_summary(const side *before, const side *after) {
     printf("%s%-17s%s %10s %10s %10s   %10s %10s %10s\n", style(stdout, STYLE_BOLD), "A frame",
            style(stdout, STYLE_PLAIN), "old median", "new", "change", "old worst", "new", "change");
     put_figure("Allocations", before->allocs, after->allocs, rate_words);
+    if (before->driver_allocs.worst > 0 || after->driver_allocs.worst > 0) {
+        put_figure("  the game's", before->game_allocs, after->game_allocs, rate_words);
+        put_figure("  the driver's", before->driver_allocs, after->driver_allocs, rate_words);
+    }
     put_figure("Bytes", before->bytes, after->bytes, bytes_words);
     put_figure("Allocator time", before->allocator_ns, after->allocator_ns, time_words);
     put_figure("Page faults", before->page_faults, after->page_faults, rate_words);
@@ -81,16 +85,14 @@ static void put_change(const side_site *before, const side_site *after) {
     bool is_gone = after->allocs == 0;
     const side_site *named =
         is_gone || (before->at.source.function && !after->at.source.function) ? before : after;
-    const char *source = call_source(&named->at);
-    printf("  %s%s%s%s", call_name(&named->at), *source ? "  " : "", source,
-           named->is_driver ? "  (graphics driver)" : "");
+    printf("  %s", site_label(&named->at, named->is_driver));
     if (is_gone || before->allocs == 0)
         printf("  (%s)", is_gone ? "gone" : "new");
     putchar('\n');
 }
 
 static void put_changes(const side sides[2], uint64_t top) {
-    g_autoptr(GArray) changes = changed_sites(sides);
+    g_autoptr(GArray) changes = changed_sites(sides, 0.01);
     if (changes->len == 0) {
         printf("\nNo call site changed.\n");
         return;

@@ -33,10 +33,15 @@ static const char help[] =
     "Examples:\n"
     "  neap report game.neap\n"
     "  neap report game.neap --skip 120 --html report.html\n"
+    "  neap report game.neap --range 400:420 --ignore-driver\n"
     "  neap report game.neap --wrapper 'Mem::*' --top 20";
 
 static const char output_advice[] =
     "--html, --perfetto and --text take the file to write: neap report game.neap --html report.html";
+
+static bool selects(const profile_options *given) {
+    return given->has_first || given->has_last || given->ignores || given->ignores_driver;
+}
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     request *asked = state->input;
@@ -67,6 +72,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case ARGP_KEY_END:
         if (!asked->trace && asked->output)
             argp_error(state, "name a trace. %s", output_advice);
+        if (asked->form == FORM_TEXT && selects(&asked->profile))
+            argp_error(state,
+                       "--text writes every heap call, so it takes no --range, --ignore or --ignore-driver");
         break;
     default:
         break;

@@ -7,20 +7,25 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static char *draft; // NULL if the file is written in place; lasts as long as the signal handlers
 
-static void remove_draft(int number) {
+static void remove_draft(void) {
     unlink(draft);
+}
+
+static void on_signal(int number) {
+    remove_draft();
     raise(number);
 }
 
 static void remove_draft_on_signals(void) {
     static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
-    struct sigaction action = {.sa_handler = remove_draft, .sa_flags = (int)SA_RESETHAND}, old;
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND}, old;
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             sigaction(numbers[i], &action, NULL);
@@ -38,6 +43,7 @@ static int open_draft(const char *path) {
         return -1;
     draft = g_steal_pointer(&name);
     remove_draft_on_signals();
+    at_quick_exit(remove_draft);
     if (exists)
         fchmod(descriptor, old.st_mode);
     return descriptor;

@@ -26,14 +26,26 @@ static void put_summary(const profile *run, FILE *out) {
     const frame_summary *summary = &run->summary;
     put_heading(out, "A frame", "               median        p99      worst");
     put_spread(out, "Allocations", summary->allocs, rate_words);
+    if (summary->driver_allocs.total > 0) {
+        put_spread(out, "  the game's", summary->game_allocs, rate_words);
+        put_spread(out, "  the driver's", summary->driver_allocs, rate_words);
+    }
     put_spread(out, "Bytes", summary->bytes, bytes_words);
     put_spread(out, "Allocator time", summary->allocator_ns, time_words);
     put_spread(out, "Page faults", summary->page_faults, rate_words);
     put_spread(out, "Frame time", summary->ns, time_words);
-    if (summary->blocks > 0)
-        fprintf(out, "  %s of %s die in their frame. The allocator takes %s of the frame time.\n",
-                AS_PERCENT(summary->died_in_frame, summary->blocks), AS_COUNT_OF(summary->blocks, "block"),
-                AS_PERCENT(summary->allocator_ns.total, summary->ns.total));
+    if (summary->ignored_allocs > 0)
+        fprintf(out, "  Left out: %s allocations a frame that are ignored.\n",
+                AS_RATE(per_frame(run, summary->ignored_allocs)));
+    if (summary->blocks == 0)
+        return;
+    fprintf(out, "  %s of %s die in their frame. The allocator takes %s of the frame time",
+            AS_PERCENT(summary->died_in_frame, summary->blocks), AS_COUNT_OF(summary->blocks, "block"),
+            AS_PERCENT(summary->allocator_ns.total, summary->ns.total));
+    if (summary->driver_allocs.total > 0)
+        fprintf(out, ", %s for the game",
+                AS_PERCENT(summary->allocator_ns.total - summary->driver_ns, summary->ns.total));
+    fputs(".\n", out);
 }
 
 static void put_startup(const profile *run, FILE *out) {
@@ -41,8 +53,10 @@ static void put_startup(const profile *run, FILE *out) {
     if (run->frames->len == 0)
         fprintf(out, "The whole run: ");
     else if (run->startup_frames > 0)
-        fprintf(out, "Start-up, shown apart: %s in %s, with %s, ", AS_COUNT_OF(run->startup_frames, "frame"),
-                AS_TIME(startup->ns), AS_COUNT_OF(startup->page_faults, "page fault"));
+        fprintf(out, "%s, shown apart: %s in %s, with %s, ",
+                run->options.has_first ? "Before the range" : "Start-up",
+                AS_COUNT_OF(run->startup_frames, "frame"), AS_TIME(startup->ns),
+                AS_COUNT_OF(startup->page_faults, "page fault"));
     else
         return;
     fprintf(out, "%s, %s.\n", AS_COUNT_OF(startup->allocs, "allocation"), AS_BYTES(startup->bytes));
@@ -129,7 +143,7 @@ static void put_game_sites(const profile *run, unsigned top, unsigned room, FILE
     else
         fprintf(out, "  The advice for %s would save %s of the game's %s allocations a frame.\n",
                 AS_COUNT_OF(advised, "site"), AS_RATE(saved),
-                AS_RATE(per_frame(run, run->summary.allocs.total - run->summary.driver_allocs.total)));
+                AS_RATE(per_frame(run, run->summary.game_allocs.total)));
     const site *first = listed ? g_ptr_array_index(sites, 0) : NULL;
     if (first && lacks_line(first) && run->notes->len == 0) // a note may give another cause
         fprintf(out, "  For files and lines, record a build of %s with -g.\n", base_name(first->at.module));
@@ -193,8 +207,11 @@ static void put_allocators(const profile *run, unsigned top, FILE *out) {
 }
 
 static void put_screen(const profile *run, unsigned top, unsigned room, FILE *out) {
-    fprintf(out, "%s%s%s: %s\n", style(out, STYLE_BOLD), run->command, style(out, STYLE_PLAIN),
-            AS_COUNT_OF(run->frames->len, "frame"));
+    fprintf(out, "%s%s%s: %s", style(out, STYLE_BOLD), run->command, style(out, STYLE_PLAIN),
+            AS_COUNT_OF(profile_played_frames(run), "frame"));
+    if ((run->options.has_first || run->options.has_last) && run->summary.frames > 0)
+        fprintf(out, ", of which %u to %u", run->startup_frames, run->frames->len - 1);
+    fputc('\n', out);
     for (unsigned i = 0; i < run->notes->len; i++)
         fprintf(out, "%s%s%s\n", style(out, STYLE_YELLOW), (const char *)g_ptr_array_index(run->notes, i),
                 style(out, STYLE_PLAIN));

@@ -15,30 +15,44 @@ static void put_number(uint64_t value, FILE *out) {
         putc_unlocked(digits[--count], out);
 }
 
+typedef struct {
+    GArray *numbers; // the text's, by the reader's own, which it reuses
+    uint64_t count;
+} block_names;
+
+static void put_event(const trace_event *event, block_names *blocks, FILE *out) {
+    switch (event->kind) {
+    case TRACE_ALLOC:
+        if (event->block >= blocks->numbers->len)
+            g_array_set_size(blocks->numbers, event->block + 1);
+        g_array_index(blocks->numbers, uint64_t, event->block) = blocks->count++;
+        putc_unlocked('a', out);
+        put_number(event->size, out);
+        put_number(event->align ? event->align : MALLOC_ALIGN, out);
+        break;
+    case TRACE_RESIZE:
+        putc_unlocked('r', out);
+        put_number(g_array_index(blocks->numbers, uint64_t, event->block), out);
+        put_number(event->size, out);
+        break;
+    case TRACE_FREE:
+        putc_unlocked('f', out);
+        put_number(g_array_index(blocks->numbers, uint64_t, event->block), out);
+        break;
+    case TRACE_FRAME:
+        putc_unlocked('e', out);
+        break;
+    }
+    putc_unlocked('\n', out);
+}
+
 bool write_text(const char *path, FILE *out) {
-    static const char letters[] = {
-        [TRACE_ALLOC] = 'a', [TRACE_RESIZE] = 'r', [TRACE_FREE] = 'f', [TRACE_FRAME] = 'e'};
     trace_pass pass;
     if (!pass_begin(&pass, path, "Writing the text"))
         return false;
-    // By the reader's own numbers, which it reuses.
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    uint64_t next_number = 0;
-
-    for (trace_event event; !ferror_unlocked(out) && pass_next(&pass, &event);) {
-        putc_unlocked(letters[event.kind], out);
-        if (event.kind == TRACE_ALLOC) {
-            if (event.block >= numbers->len)
-                g_array_set_size(numbers, event.block + 1);
-            g_array_index(numbers, uint64_t, event.block) = next_number++;
-            put_number(event.size, out);
-            put_number(event.align ? event.align : MALLOC_ALIGN, out);
-        } else if (event.kind != TRACE_FRAME) {
-            put_number(g_array_index(numbers, uint64_t, event.block), out);
-        }
-        if (event.kind == TRACE_RESIZE)
-            put_number(event.size, out);
-        putc_unlocked('\n', out);
-    }
+    block_names blocks = {numbers, 0};
+    for (trace_event event; !ferror_unlocked(out) && pass_next(&pass, &event);)
+        put_event(&event, &blocks, out);
     return pass_end(&pass);
 }

@@ -93,6 +93,10 @@ bool chunk_source_open(chunk_source *source, FILE *stream, const char *name, GEr
         return false;
     }
     source->unpacker = ZSTD_createDCtx();
+    if (!source->unpacker) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOMEM, "out of memory for reading %s", name);
+        return false;
+    }
     source->packed = g_malloc(MAX_CHUNK_SIZE);
     source->unpacked = g_malloc(MAX_CHUNK_SIZE);
     return true;

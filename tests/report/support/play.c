@@ -12,7 +12,7 @@ static FILE *file;
 static trace_writer *writer;
 static GHashTable *stacks, *modules; // from text to number
 static GPtrArray *caches;            // one a module
-static unsigned builds;
+static unsigned builds, builds_before_last_play;
 static uint64_t blocks;
 
 static uint32_t module_of(const char *name) {
@@ -68,7 +68,13 @@ void play_begin(const char *path, const char *command) {
     modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     caches = g_ptr_array_new_with_free_func((GDestroyNotify)name_cache_close);
     play_call = (trace_call){.ns = CALL_NS};
-    module_of("game");
+    builds_before_last_play = builds;
+    module_of(g_str_has_suffix(command, ".so") ? command : "game");
+}
+
+void play_again(const char *path, const char *command) {
+    builds = builds_before_last_play;
+    play_begin(path, command);
 }
 
 void play_end(trace_ending ending, int signal) {
@@ -103,4 +109,12 @@ void play_frame(void) {
 
 void play_frame_of(trace_frame frame) {
     trace_write_frame(writer, &frame);
+}
+
+void play_gap(trace_gap gap) {
+    trace_write_gap(writer, gap);
+}
+
+void play_shutdown(uint64_t ns) {
+    trace_write_shutdown(writer, ns);
 }

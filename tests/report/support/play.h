@@ -10,8 +10,10 @@ enum { CALL_NS = 50, FRAME_NS = 16000000 };
 /// The thread and the time of the calls from here on. play_begin sets them to 0 and CALL_NS.
 extern trace_call play_call;
 
-/// Each trace is of a build of its own.
+/// The executable is "game", or `command` if that ends in ".so". Each trace is of a build of its own, unless
+/// it is begun with play_again.
 void play_begin(const char *path, const char *command);
+void play_again(const char *path, const char *command);
 void play_end(trace_ending ending, int signal);
 
 /// `stack` has the innermost call first, and " < " between calls. A call is a function's name, which " at
@@ -25,5 +27,8 @@ void play_temporaries(const char *stack, uint64_t size, unsigned count);
 
 void play_frame(void);
 void play_frame_of(trace_frame frame);
+
+void play_gap(trace_gap gap);
+void play_shutdown(uint64_t ns);
 
 #endif

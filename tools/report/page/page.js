@@ -1,11 +1,13 @@
 // The heading and the summary, and then the rest. embed_page.cmake joins the scripts, with this one last.
 
 function drawHeading() {
-  const { command, notes, startup, summary } = report;
+  const { command, notes, startup, summary, played_frames: played } = report;
   document.title = `${command} · neap report`;
   byId("program").textContent = command;
   byId("extent").textContent = `${countOf(summary.frames, "frame")}, after a start-up of ` +
-    `${countOf(startup.frames, "frame")} and ${countOf(startup.allocs, "allocation")}`;
+    `${countOf(startup.frames, "frame")} and ${countOf(startup.allocs, "allocation")}` +
+    (played > report.frames.length ? `; ${countOf(played - report.frames.length, "later frame")} left out` : "") +
+    (summary.ignored_allocs > 0 ? `; ${countOf(summary.ignored_allocs, "allocation")} ignored` : "");
   byId("notes").append(...notes.map(note => text("li", "", note)));
 }
 
@@ -19,8 +21,12 @@ const spreadFigure = (title, { median, p99, worst }, words) =>
 
 function drawSummary() {
   const { summary } = report;
+  const allocations = summary.driver_allocs.total > 0
+    ? [spreadFigure("Game's allocations a frame", summary.game_allocs, whole),
+      spreadFigure("Driver's allocations a frame", summary.driver_allocs, whole)]
+    : [spreadFigure("Allocations a frame", summary.allocs, whole)];
   byId("figures").append(
-    spreadFigure("Allocations a frame", summary.allocs, whole),
+    ...allocations,
     figure("Die in their frame", summary.blocks ? percent(summary.died_in_frame, summary.blocks) : "–", "",
       `of ${countOf(summary.blocks, "block")}`),
     spreadFigure("Allocator time a frame", summary.allocator_ns, duration),

@@ -54,6 +54,7 @@ interface Spread {
   p99: number;
   worst: number;
   worst_frame: number;
+  total: number;
 }
 
 interface Allocator {
@@ -70,8 +71,9 @@ interface Allocator {
 interface NeapReport {
   command: string;
   notes: string[];
-  summary: Record<"frames" | "blocks" | "died_in_frame", number> &
-    Record<"allocs" | "allocator_ns" | "page_faults" | "ns", Spread>;
+  played_frames: number;
+  summary: Record<"frames" | "blocks" | "died_in_frame" | "ignored_allocs", number> &
+    Record<"allocs" | "game_allocs" | "driver_allocs" | "allocator_ns" | "page_faults" | "ns", Spread>;
   startup: { frames: number; allocs: number; ns: number };
   slowest: { frame: number; explanation: string }[];
   allocators: Allocator[];

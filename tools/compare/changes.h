@@ -1,8 +1,8 @@
 // Pairs the call sites of two runs, which may be of different builds.
-#ifndef NEAP_TOOLS_DIFF_CHANGES_H
-#define NEAP_TOOLS_DIFF_CHANGES_H
+#ifndef NEAP_TOOLS_COMPARE_CHANGES_H
+#define NEAP_TOOLS_COMPARE_CHANGES_H
 
-#include "diff/side.h"
+#include "compare/side.h"
 
 enum { OLD, NEW };
 
@@ -12,8 +12,8 @@ typedef struct {
     side_site sides[2]; ///< `at` is the busiest of them
 } change;
 
-/// Those whose allocations or bytes a frame differ by 1% or more, the largest difference in allocations
-/// first. The caller unrefs the array.
-GArray *changed_sites(const side sides[2]);
+/// Those whose allocations or bytes a frame differ, by at least `share` of the larger, the largest difference
+/// in allocations first. The caller unrefs the array.
+GArray *changed_sites(const side sides[2], double share);
 
 #endif

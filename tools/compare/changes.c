@@ -1,6 +1,6 @@
 // A rebuild moves lines and offsets. So sites pair in rounds, each of which asks less of a pair than the one
 // before: from the same function, sizes and rate down to only the same module and sizes.
-#include "diff/changes.h"
+#include "compare/changes.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -23,6 +23,11 @@ static char *key_of(const side_site *which, likeness wanted) {
     return g_string_free(key, FALSE);
 }
 
+static void add_steady_part(steady_part *sum, steady_part next) {
+    sum->total += next.total;
+    sum->variance += next.variance;
+}
+
 static void merge(side_site *sum, const side_site *next) {
     if (sum->allocs == 0) {
         *sum = *next;
@@ -30,6 +35,11 @@ static void merge(side_site *sum, const side_site *next) {
     }
     sum->allocs += next->allocs;
     sum->bytes += next->bytes;
+    sum->startup_allocs += next->startup_allocs;
+    sum->startup_bytes += next->startup_bytes;
+    add_steady_part(&sum->steady_allocs, next->steady_allocs);
+    add_steady_part(&sum->steady_bytes, next->steady_bytes);
+    sum->active_frames = MAX(sum->active_frames, next->active_frames);
     sum->min_size = MIN(sum->min_size, next->min_size);
     sum->max_size = MAX(sum->max_size, next->max_size);
 }
@@ -78,8 +88,35 @@ static void pair_leftovers(GArray *changes, likeness wanted) {
     }
 }
 
-static bool differs(double before, double after) {
-    return before != after && fabs(after - before) >= MAX(before, after) / 100;
+// Which functions are wrappers is inferred from each recording, and by each release in its own way. So the
+// sites of one side may be the callers of one site on the side `inner`. They join that one.
+static void join_callers(GArray *changes, int inner) {
+    int outer = inner == OLD ? NEW : OLD;
+    g_autofree uint64_t *keys = g_new(uint64_t, changes->len);
+    g_autoptr(GHashTable) unpaired = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (unsigned i = 0; i < changes->len; i++) {
+        change *next = &g_array_index(changes, change, i);
+        if (next->sides[inner].allocs > 0 && next->sides[outer].allocs == 0) {
+            keys[i] = call_key(&next->sides[inner].at);
+            g_hash_table_insert(unpaired, &keys[i], next);
+        }
+    }
+    for (unsigned i = 0; i < changes->len; i++) {
+        change *next = &g_array_index(changes, change, i), *wrapper = NULL;
+        const side_site *caller = &next->sides[outer];
+        if (caller->allocs == 0 || next->sides[inner].allocs > 0)
+            continue;
+        for (unsigned j = 0; j < PATH_DEPTH && caller->path[j] != call_key(&caller->at) && !wrapper; j++)
+            wrapper = g_hash_table_lookup(unpaired, &caller->path[j]);
+        if (wrapper) {
+            merge(&wrapper->sides[outer], caller);
+            *next = (change){0};
+        }
+    }
+}
+
+static bool differs(double before, double after, double share) {
+    return before != after && fabs(after - before) >= MAX(before, after) * share;
 }
 
 static int larger_difference(const void *a, const void *b) {
@@ -90,8 +127,8 @@ static int larger_difference(const void *a, const void *b) {
     return (order > 0) - (order < 0);
 }
 
-GArray *changed_sites(const side sides[2]) {
-    g_autoptr(GArray) pairs = g_array_new(FALSE, TRUE, sizeof(change));
+static GArray *paired_sites(const side sides[2]) {
+    GArray *pairs = g_array_new(FALSE, TRUE, sizeof(change));
     add_side(pairs, sides, OLD);
     add_side(pairs, sides, NEW);
     pair_leftovers(pairs, SAME_NAME | SAME_FILE | SAME_SIZES | SAME_RATE);
@@ -99,12 +136,19 @@ GArray *changed_sites(const side sides[2]) {
     pair_leftovers(pairs, SAME_NAME | SAME_FILE | SAME_LINE);
     pair_leftovers(pairs, SAME_NAME | SAME_FILE);
     pair_leftovers(pairs, SAME_NAME);
+    join_callers(pairs, OLD);
+    join_callers(pairs, NEW);
     pair_leftovers(pairs, SAME_SIZES);
+    return pairs;
+}
+
+GArray *changed_sites(const side sides[2], double share) {
+    g_autoptr(GArray) pairs = paired_sites(sides);
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(change));
     for (unsigned i = 0; i < pairs->len; i++) {
         change next = g_array_index(pairs, change, i);
-        if (differs(next.sides[OLD].allocs, next.sides[NEW].allocs) ||
-            differs(next.sides[OLD].bytes, next.sides[NEW].bytes))
+        if (differs(next.sides[OLD].allocs, next.sides[NEW].allocs, share) ||
+            differs(next.sides[OLD].bytes, next.sides[NEW].bytes, share))
             g_array_append_val(changes, next);
     }
     g_array_sort(changes, larger_difference);
