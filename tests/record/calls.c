@@ -17,7 +17,7 @@ TEST(the_malloc_family_is_logged_exactly) {
     assert_exited(run, 0);
     assert_string_equal(calls_in(run, 1), "+1 +6 +7 +128@64 +9@32 +10@4096 +11@4096 +12 +13@256 "
                                           "1>1000000 6>15 -7 -1000000 -15 -128 -9 -10 -11 -12 -13 ");
-    assert_string_equal(calls_in(run, 2), "+14 -14 +64@64 -64 ");
+    assert_string_equal(calls_in(run, 2), "+14 -14 ");
     assert_int_equal(run->info->ending, TRACE_EXITED);
     assert_string_equal(run->info->command[1], "family");
     assert_string_equal(trace_get_module(run->reader, 0).path, PROGRAMS "calls");

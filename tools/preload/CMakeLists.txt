@@ -6,24 +6,29 @@ if(NOT NEAP_HAS_DL_FIND_OBJECT OR NOT NEAP_IS_X86_64)
     message(STATUS "Leaving out neap record, which needs x86-64 and glibc 2.35 or later")
     return()
 endif()
+set(processor x86_64)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c linux/*.c ${processor}/*.c)
 add_library(neap-preload MODULE ${sources})
 target_compile_definitions(neap-preload PRIVATE _GNU_SOURCE)
-target_include_directories(neap-preload PUBLIC ${PROJECT_SOURCE_DIR}/src/os)
-# It runs in other people's programs: without a sanitizer, and at full speed in any build. Exceptions unwind
-# through it, its malloc is not the built-in one, and the linker must see the names that its assembly uses.
-target_compile_options(neap-preload PRIVATE -fno-sanitize=all -O2 -fexceptions -fno-builtin -fno-lto)
-# tools/record/library.c rebuilds the System V hash table.
-target_link_options(neap-preload PRIVATE -fno-sanitize=all LINKER:-z,now,-z,defs,--hash-style=sysv)
-set_target_properties(neap-preload PROPERTIES C_VISIBILITY_PRESET hidden)
+target_include_directories(neap-preload PRIVATE . .. ${processor} ${PROJECT_SOURCE_DIR}/src/os)
+# It runs in other people's programs: without a sanitizer, and at full speed in any build. It leaves their
+# vector registers alone, and calls no function of libc that they could replace.
+target_compile_options(neap-preload PRIVATE -fno-sanitize=all -O2 -fno-lto -fasynchronous-unwind-tables
+    -mgeneral-regs-only -ffreestanding -fno-stack-protector -U_FORTIFY_SOURCE)
+# Its constructor runs before all others, so that none of them can keep an address that is not yet wrapped.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/linux/exports.map)
+target_link_options(neap-preload PRIVATE -fno-sanitize=all -nostartfiles
+    LINKER:-z,now,-z,defs,-z,initfirst,--version-script=${exports})
+set_target_properties(neap-preload PROPERTIES C_VISIBILITY_PRESET hidden LINK_DEPENDS ${exports})
 
 # The build tree and the installed tree each have it at the same place from their command.
 set(folder ${CMAKE_INSTALL_FULL_LIBDIR}/neap)
 cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR})
 set_target_properties(neap-preload PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}/${folder}
-    NEAP_FOLDER_FROM_COMMAND ${folder})
+    NEAP_FOLDER_FROM_COMMAND ${folder}
+    NEAP_PROCESSOR_FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/${processor})
 if(NEAP_INSTALL)
     install(TARGETS neap-preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/neap)
 endif()

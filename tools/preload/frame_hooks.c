@@ -1,143 +1,100 @@
-#include "frame_hooks.h"
+// The functions that mark frames, those that give out their addresses, and telemetry's hook.
+#include "routes.h"
+#include "send.h"
+#include "text.h"
+#include "unwind.h"
 
-#include "preload.h"
-#include "symbols.h"
+// Where the thread's last outermost present went on to the real function; 0 once that has returned.
+static THREAD_LOCAL uintptr_t outer_present;
 
-#include <errno.h>
-#include <link.h>
-#include <string.h>
-
-typedef struct {
-    const char *name;
-    hook_kind kind;
-} hook;
-
-// Not const: the recorder rewrites the first name in the file, behind the compiler's back.
-#define DESCRIBE(name, kind) {name, kind},
-__attribute__((used)) static hook hooks[] = {EXPORTED_HOOKS(DESCRIBE)};
-
-enum { HOOK_COUNT = sizeof hooks / sizeof *hooks, HOOK_SHIFT = 56 };
-
-// What each entry leads to: an address, with the index of its hook above HOOK_SHIFT.
-static _Atomic uintptr_t routes[ENTRY_COUNT];
-
-static void *target_of(uintptr_t route) {
-    return (void *)(route & (((uintptr_t)1 << HOOK_SHIFT) - 1));
+static bool present(hooked_call *call, mark_source source) {
+    if (outer_present && is_inside(call, outer_present))
+        return false;
+    forward(call, &outer_present);
+    outer_present = 0;
+    send_mark(source, NULL);
+    return true;
 }
 
-// -1 if there is none.
-static int hook_named(const char *name) {
-    for (int i = 0; name && i < HOOK_COUNT; i++)
-        if (hooks[i].kind != HOOK_DLSYM && strcmp(hooks[i].name, name) == 0)
-            return i;
-    return -1;
+static bool mark_present(hooked_call *call) {
+    return present(call, MARK_PRESENT);
 }
 
-// One name may have several functions at once: a loader's and a driver's, or one for each Vulkan device.
-static void *wrap(const char *name, void *function) {
-    int index = hook_named(name);
-    if (index < 0 || !function || is_own(function))
-        return function;
-    uintptr_t route = (uintptr_t)function | (uintptr_t)index << HOOK_SHIFT;
-    for (unsigned entry = HOOK_COUNT; entry < ENTRY_COUNT; entry++) {
-        uintptr_t found = 0;
-        if (atomic_compare_exchange_strong(&routes[entry], &found, route) || found == route)
-            return (void *)hook_entries[entry];
-    }
-    return function;
+static bool mark_vulkan_present(hooked_call *call) {
+    return present(call, MARK_VULKAN);
 }
 
-// ---- Where the entries go on -----------------------------------------------------------------------------
-
-static THREAD_LOCAL void *real_function; // from route_entry to the function that it returns
-static THREAD_LOCAL unsigned present_depth;
-
-static void leave_present(const unsigned *depth) {
-    present_depth = *depth;
+// Its arguments are unknown, and may be on the stack, so it can only be marked as it is entered.
+static bool mark_function(hooked_call *call) {
+    (void)call;
+    send_mark(MARK_FUNCTION, NULL);
+    return false;
 }
 
-static uintptr_t call_present(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
-    __attribute__((cleanup(leave_present))) const unsigned depth = present_depth++;
-    uintptr_t result = POINTER_CAST(__typeof__(&call_present), real_function)(a, b, c, d);
-    if (depth == 0)
-        send_mark(MARK_PRESENT, NULL);
-    return result;
+// What it finds may be a function that no module exports, such as one for each Vulkan device.
+static bool look_up(hooked_call *call, const char *name) {
+    const hook *watched = name ? hook_named(name) : NULL;
+    if (!watched)
+        return false;
+    forward(call, &(uintptr_t){0});
+    call->result = wrap(call->result, watched);
+    return true;
 }
 
-static void *call_lookup(const char *name) {
-    return wrap(name, POINTER_CAST(__typeof__(&call_lookup), real_function)(name));
+static bool look_up_first(hooked_call *call) {
+    return look_up(call, (const char *)call->arguments[0]);
 }
 
-static void *call_handle_lookup(void *handle, const char *name) {
-    return wrap(name, POINTER_CAST(__typeof__(&call_handle_lookup), real_function)(handle, name));
+static bool look_up_second(hooked_call *call) {
+    return look_up(call, (const char *)call->arguments[1]);
 }
 
-// A program that probes for a function must not find this library's entry in place of a missing one.
-static void *call_dlsym(void *handle, const char *name) {
-    void *function = real_dlsym()(handle, name);
-    if (is_own(function)) {
-        function = find_for_caller(name, __builtin_return_address(0));
-        if (!function)
-            real_dlsym()(RTLD_NEXT, name); // fails, and so sets dlerror
-    }
-    return wrap(name, function);
+static const hook frame_hooks[] = {
+    {.name = "SDL_GL_SwapWindow", .handle = mark_present},
+    {.name = "SDL_RenderPresent", .handle = mark_present},
+    {.name = "SDL_UpdateWindowSurface", .handle = mark_present},
+    {.name = "SDL_UpdateWindowSurfaceRects", .handle = mark_present},
+    {.name = "glXSwapBuffers", .handle = mark_present},
+    {.name = "eglSwapBuffers", .handle = mark_present},
+    {.name = "eglSwapBuffersWithDamageEXT", .handle = mark_present},
+    {.name = "eglSwapBuffersWithDamageKHR", .handle = mark_present},
+    {.name = "glfwSwapBuffers", .handle = mark_present},
+    {.name = "vkQueuePresentKHR", .handle = mark_vulkan_present},
+    {.name = "SDL_GL_GetProcAddress", .handle = look_up_first},
+    {.name = "SDL_EGL_GetProcAddress", .handle = look_up_first},
+    {.name = "glXGetProcAddress", .handle = look_up_first},
+    {.name = "glXGetProcAddressARB", .handle = look_up_first},
+    {.name = "eglGetProcAddress", .handle = look_up_first},
+    {.name = "glfwGetProcAddress", .handle = look_up_first},
+    {.name = "glfwGetInstanceProcAddress", .handle = look_up_second},
+    {.name = "vkGetInstanceProcAddr", .handle = look_up_second},
+    {.name = "vkGetDeviceProcAddr", .handle = look_up_second},
+    {0},
+};
+
+void add_frame_hooks(const char *frame_function) {
+    static hook users[2];
+    if (*frame_function)
+        users[0] = (hook){.name = frame_function, .handle = mark_function};
+    add_hooks("", users);
+    add_hooks("", frame_hooks);
 }
 
-static void *call_nothing(void) {
-    return NULL;
+// ---- Telemetry -------------------------------------------------------------------------------------------
+
+static void send_sample(const void *telemetry, unsigned index, const char *name,
+                        const neap_recorder_sample *sample) {
+    if (!process)
+        return;
+    sample_message sent = {.telemetry = (uintptr_t)telemetry, .index = index, .sample = *sample};
+    append_text(sent.name, sizeof sent.name, name);
+    send_message(MESSAGE_SAMPLE, &sent, sizeof sent);
 }
 
-// ---- Routing ---------------------------------------------------------------------------------------------
-
-static int read_unloads(struct dl_phdr_info *module, size_t size, void *unloads) {
-    (void)size;
-    *(uint64_t *)unloads = module->dlpi_subs;
-    return 1;
+static void end_telemetry_frame(const void *telemetry) {
+    if (process)
+        send_mark(MARK_TELEMETRY, telemetry);
 }
 
-// The definition that an exported entry hides. It is kept until a module is unloaded.
-static void *hidden_function(unsigned entry, const void *caller) {
-    static _Atomic uint64_t unloads_when_found[HOOK_COUNT];
-    uint64_t unloads = 0;
-    if (is_recording())
-        unloads = process->unloads;
-    else
-        dl_iterate_phdr(read_unloads, &unloads);
-    unloads = unloads * 2 + is_recording();
-    if (unloads_when_found[entry] == unloads && routes[entry])
-        return (void *)routes[entry];
-
-    int saved_errno = errno;
-    bool was_in_hook = in_hook;
-    in_hook = true;
-    void *function = find_for_caller(hooks[entry].name, caller);
-    if (!function) // a tail call hides the true caller
-        function = find_anywhere(hooks[entry].name);
-    in_hook = was_in_hook;
-    errno = saved_errno;
-    routes[entry] = (uintptr_t)function;
-    unloads_when_found[entry] = unloads;
-    return function;
-}
-
-void *route_entry(const void *first_argument, const char *second_argument, unsigned entry,
-                  const void *caller) {
-    bool is_exported = entry < HOOK_COUNT;
-    hook_kind kind = hooks[is_exported ? entry : routes[entry] >> HOOK_SHIFT].kind;
-    if (kind == HOOK_DLSYM) { // RTLD_NEXT is how overlays chain their own hooks, which is left alone
-        bool is_hooked = first_argument != RTLD_NEXT && hook_named(second_argument) >= 0;
-        return POINTER_CAST(void *, is_hooked ? call_dlsym : real_dlsym());
-    }
-
-    void *function = is_exported ? hidden_function(entry, caller) : target_of(routes[entry]);
-    if (!function)
-        return POINTER_CAST(void *, call_nothing);
-    if (kind == HOOK_FRAME_FUNCTION) {
-        send_mark(MARK_FUNCTION, NULL);
-        return function;
-    }
-    real_function = function;
-    if (kind == HOOK_PRESENT)
-        return POINTER_CAST(void *, call_present);
-    return kind == HOOK_LOOKUP ? POINTER_CAST(void *, call_lookup) : POINTER_CAST(void *, call_handle_lookup);
-}
+__attribute__((visibility("default")))
+const neap_recorder_hook recorder_hook __asm__(NEAP_RECORDER_SYMBOL) = {send_sample, end_telemetry_frame};

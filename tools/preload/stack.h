@@ -2,15 +2,15 @@
 #ifndef NEAP_TOOLS_PRELOAD_STACK_H
 #define NEAP_TOOLS_PRELOAD_STACK_H
 
-#include <stdint.h>
+#include "call.h"
 
-/// The key of the stack above `frame`, which is as unwind() takes it.
-uint64_t stack_key(const void *frame);
+/// The key of the stack from the call's caller outwards.
+uint64_t stack_key(const hooked_call *call);
 
-/// Makes the executable the first module that the recorder hears of.
-void announce_executable(void);
+/// Sends a module before any stack needs it. The executable must be the first.
+void announce_module(const void *handle);
 
-/// Call it for each block that the loader frees while it unloads: another module may get the addresses.
-void note_unload(const void *block);
+/// Call it once a module is unloaded: another may get its handle and its addresses.
+void forget_module(const void *handle, uintptr_t start, uintptr_t end);
 
 #endif

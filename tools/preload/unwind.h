@@ -1,18 +1,21 @@
-// Walks the calling thread's stack.
+// Walks the calling thread's stack. Each processor's folder has an unwind.c.
 //
 // libunwind does not suit a guest in someone else's process: it keeps a pipe open and writes to it even after
 // the program has closed and reused the descriptors, and its fast path keeps the rules of unloaded modules.
 #ifndef NEAP_TOOLS_PRELOAD_UNWIND_H
 #define NEAP_TOOLS_PRELOAD_UNWIND_H
 
-#include "protocol.h"
+#include "call.h"
 
-/// Gives the return addresses from that of the function whose __builtin_frame_address(0) is `frame`, adds
-/// each to `key`, and returns their number. Stops at code without unwind tables, and reads no memory that
-/// cannot be read.
-unsigned unwind(const void *frame, uintptr_t addresses[MAX_STACK_DEPTH], uint64_t *key);
+/// Gives the return addresses from the call's own, adds each to `key`, and returns their number. Stops at
+/// code without unwind tables, and reads no memory that cannot be read.
+unsigned unwind(const hooked_call *call, uintptr_t addresses[MAX_STACK_DEPTH], uint64_t *key);
 
-/// Call it when a module is unloaded.
-void forget_unloaded_rules(void);
+/// Whether the call was made from within the forward() that stored `outer`. The stack is asked, since an
+/// exception, a longjmp or a switch of fibers leaves that function without a word.
+bool is_inside(const hooked_call *call, uintptr_t outer);
+
+/// Call it for the addresses of a module that was unloaded.
+void forget_rules(uintptr_t start, uintptr_t end);
 
 #endif

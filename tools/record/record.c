@@ -1,12 +1,12 @@
 // `neap record`: its arguments, and what it says at the end.
 #include "analysis/keep_names.h"
-#include "child.h"
 #include "common/arguments.h"
 #include "common/command.h"
 #include "common/terminal.h"
-#include "library.h"
-#include "program.h"
-#include "session.h"
+#include "linux/child.h"
+#include "linux/library.h"
+#include "linux/program.h"
+#include "linux/session.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -30,7 +30,7 @@ static const struct argp_option options[] = {
 static const char help[] =
     "Run a program, and record its heap calls and frames.\v"
     "A frame ends at a present call of SDL, GLX, EGL, GLFW or Vulkan, or at neap_telemetry_end_frame. "
-    "If COMMAND starts other programs, the first to end a frame is the one recorded. "
+    "If COMMAND starts other programs, the one with the most frames is recorded. "
     "Output, signals and the exit status pass through.\n\n"
     "Examples:\n"
     "  neap record -- ./game --level 3\n"
@@ -99,9 +99,10 @@ static void summarise(const recording_plan *plan, const char *path, const sessio
                  result->signal ? strsignal(result->signal) : "no exit was seen");
     if (result->ending == TRACE_CUT)
         complain("the trace was cut: the recording stopped while the program ran on.");
-    if (result->allocs == 0)
-        complain("no heap call was seen. An allocator inside the executable hides them, and so does one\n"
-                 "      that a launcher puts first in LD_PRELOAD.");
+    if (result->gaps > 0)
+        complain("the trace cannot vouch for the whole play. `neap report %s` says why.", file);
+    else if (result->allocs == 0)
+        complain("no heap call was seen. An allocator whose functions have names of their own hides them.");
     if (result->frames == 0)
         explain_no_frames(plan, name);
 }
@@ -120,7 +121,6 @@ static int record(const recording_plan *plan, const char *path, const char *libr
             "nothing was recorded: no process loaded the recorder's library. The program may be static,\n"
             "      set-uid or in a sandbox, or its launcher may have replaced LD_PRELOAD.");
     bool has_trace = result.executable != NULL;
-    g_free(result.executable);
     if (has_trace)
         keep_names(path);
     if (result.ending == TRACE_FRAME_LIMIT)
@@ -142,7 +142,7 @@ static int run(int argc, char **argv) {
     int status = program_check(program);
     if (status != EXIT_SUCCESS)
         return status;
-    g_autofree char *library = library_prepare(parsed.plan.frame_function);
+    g_autofree char *library = library_find();
     return library ? record(&parsed.plan, path, library) : EXIT_UNUSABLE;
 }
 

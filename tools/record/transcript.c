@@ -4,14 +4,25 @@
 #include "trace/fingerprint.h"
 
 #include <stddef.h>
+#include <string.h>
 
-void transcript_init(transcript *text, trace_writer *writer, const mark_message *start, bool by_function) {
-    *text = (transcript){.writer = writer};
+enum {
+    MAX_DOUBTS = 240, // marks without one of the leader's, after which it counts as silent
+    MAX_HELD_BYTES = 64 << 20
+};
+
+void transcript_init(transcript *text, trace_writer *writer, const mark_message *start, bool by_function,
+                     uint64_t frame_limit) {
+    *text = (transcript){.writer = writer,
+                         .frame_limit = frame_limit,
+                         .judge = {.by_function = by_function},
+                         .held = g_byte_array_new(),
+                         .blind_spots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     number_map_init(&text->modules_by_key);
     number_map_init(&text->modules_by_content);
     number_map_init(&text->stacks_by_key);
     number_map_init(&text->stacks_by_content);
-    frames_init(&text->frames, start, by_function);
+    frames_init(&text->frames, start);
 }
 
 void transcript_destroy(transcript *text) {
@@ -20,8 +31,17 @@ void transcript_destroy(transcript *text) {
     number_map_destroy(&text->stacks_by_key);
     number_map_destroy(&text->stacks_by_content);
     frames_destroy(&text->frames);
+    g_byte_array_unref(text->held);
+    g_hash_table_unref(text->blind_spots);
     g_free(text->executable);
+    g_free(text->inlined_allocator);
 }
+
+bool transcript_is_full(const transcript *text) {
+    return text->frame_limit && text->frames.count == text->frame_limit;
+}
+
+// ---- Writing messages ------------------------------------------------------------------------------------
 
 // 0 for a key that is not there.
 static uint32_t number_for(const number_map *map, uint64_t key) {
@@ -62,6 +82,8 @@ static void add_stack(transcript *text, const stack_message *stack, size_t size)
         places[i].offset = stack->places[i].offset;
         content = key_add(key_add(content, places[i].module), places[i].offset);
     }
+    if (depth > 0 && places[0].module == 0)
+        text->executable_called_heap = true;
     uint32_t number = number_for(&text->stacks_by_content, content);
     if (!number) {
         number = trace_write_stack(text->writer, (trace_stack){places, (uint32_t)depth});
@@ -70,19 +92,18 @@ static void add_stack(transcript *text, const stack_message *stack, size_t size)
     number_map_set(&text->stacks_by_key, stack->key, number);
 }
 
-static void add_call(transcript *text, const message *taken) {
-    const call_message *sent = &taken->body.call;
+static void add_call(transcript *text, message_kind kind, const call_message *sent) {
     trace_call call = {number_for(&text->stacks_by_key, sent->stack), sent->thread, sent->ns};
     uint64_t parked = UINT64_MAX - sent->thread; // where a block is while its thread resizes it
-    if (taken->kind == MESSAGE_ALLOC) {
-        uint32_t align = taken->align_shift ? UINT32_C(1) << MIN(taken->align_shift - 1, 31) : 0;
+    if (kind == MESSAGE_ALLOC) {
+        uint32_t align = sent->align_shift ? UINT32_C(1) << MIN(sent->align_shift - 1, 31) : 0;
         trace_write_alloc(text->writer, call, sent->address, sent->size, align);
         text->allocs++;
-    } else if (taken->kind == MESSAGE_FREE) {
+    } else if (kind == MESSAGE_FREE) {
         trace_write_free(text->writer, call, sent->address);
-    } else if (taken->kind == MESSAGE_RESIZE_BEGIN) {
+    } else if (kind == MESSAGE_RESIZE_BEGIN) {
         trace_writer_move(text->writer, sent->address, parked);
-    } else if (taken->kind == MESSAGE_RESIZE_FAILED) {
+    } else if (kind == MESSAGE_RESIZE_FAILED) {
         trace_writer_move(text->writer, parked, sent->address);
     } else if (sent->address) {
         trace_write_resize(text->writer, call, parked, sent->address, sent->size);
@@ -92,14 +113,38 @@ static void add_call(transcript *text, const message *taken) {
     }
 }
 
-void transcript_add(transcript *text, const message *taken) {
+void transcript_add_gap(transcript *text, trace_gap gap) {
+    if (g_hash_table_add(text->blind_spots, g_strdup(gap.subject)))
+        trace_write_gap(text->writer, gap);
+}
+
+static void add_blind_spot(transcript *text, const blind_spot_message *spot) {
+    static const trace_gap_cause causes[] = {[BLIND_TO_ALLOCATOR] = TRACE_GAP_ALLOCATOR,
+                                             [BLIND_TO_MODULE] = TRACE_GAP_MODULE,
+                                             [BLIND_TO_FRAMES] = TRACE_GAP_FRAMES};
+    g_autofree char *subject = g_strndup(spot->subject, sizeof spot->subject);
+    if (spot->kind < G_N_ELEMENTS(causes))
+        transcript_add_gap(text, (trace_gap){causes[spot->kind], subject, text->frames.count});
+    else if (!text->inlined_allocator)
+        text->inlined_allocator = g_steal_pointer(&subject);
+}
+
+static void end_frame(transcript *text, const mark_message *mark) {
+    if (text->frames.count == 0)
+        text->allocs_at_start = text->allocs;
+    text->allocs_in_play = text->allocs - text->allocs_at_start;
+    frames_end(&text->frames, mark, text->writer);
+}
+
+// All but marks.
+static void write_message(transcript *text, const message *taken) {
     switch (taken->kind) {
     case MESSAGE_ALLOC:
     case MESSAGE_FREE:
     case MESSAGE_RESIZE_BEGIN:
     case MESSAGE_RESIZE_DONE:
     case MESSAGE_RESIZE_FAILED:
-        add_call(text, taken);
+        add_call(text, taken->kind, &taken->body.call);
         break;
     case MESSAGE_MODULE:
         add_module(text, &taken->body.module, taken->size);
@@ -110,13 +155,71 @@ void transcript_add(transcript *text, const message *taken) {
     case MESSAGE_SAMPLE:
         frames_add_sample(&text->frames, &taken->body.sample);
         break;
+    case MESSAGE_BLIND_SPOT:
+        add_blind_spot(text, &taken->body.blind_spot);
+        break;
     case MESSAGE_MARK:
-        frames_add_mark(&text->frames, &taken->body.mark, text->writer);
         break;
     }
 }
 
-void transcript_expect(const transcript *text, const call_message *coming) {
-    trace_writer_expect(text->writer, coming->address);
-    number_map_prefetch(&text->stacks_by_key, coming->stack);
+// ---- Holding them back while a mark is in doubt ----------------------------------------------------------
+
+static void hold(transcript *text, const message *taken) {
+    g_byte_array_append(text->held, (const guint8 *)taken, (guint)offsetof(message, body) + taken->size);
+}
+
+static void release(transcript *text, bool leader_is_silent) {
+    g_autoptr(GByteArray) held = text->held;
+    text->held = g_byte_array_new();
+    if (leader_is_silent)
+        depose_leader(&text->judge);
+    message next = {0};
+    for (size_t at = 0; at < held->len; at += offsetof(message, body) + next.size) {
+        memcpy(&next, held->data + at, offsetof(message, body));
+        memcpy(&next.body, held->data + at + offsetof(message, body), next.size);
+        if (leader_is_silent)
+            transcript_add(text, &next);
+        else
+            write_message(text, &next);
+    }
+}
+
+static void add_mark(transcript *text, const message *taken) {
+    const mark_message *mark = &taken->body.mark;
+    if (text->held->len && !is_below_leader(&text->judge, mark))
+        release(text, false);
+    mark_verdict verdict = judge_mark(&text->judge, mark);
+    if (verdict == MARK_ENDS_FRAME)
+        end_frame(text, mark);
+    if (verdict != MARK_IN_DOUBT)
+        return;
+    hold(text, taken);
+    if (text->judge.doubts >= MAX_DOUBTS)
+        release(text, true);
+}
+
+void transcript_add(transcript *text, const message *taken) {
+    if (transcript_is_full(text))
+        return;
+    if (taken->kind == MESSAGE_MARK)
+        add_mark(text, taken);
+    else if (text->held->len)
+        hold(text, taken);
+    else
+        write_message(text, taken);
+    if (text->held->len > MAX_HELD_BYTES)
+        release(text, false);
+}
+
+void transcript_end(transcript *text) {
+    while (text->held->len)
+        release(text, text->judge.doubts > text->judge.most_doubts);
+    if (text->inlined_allocator && !text->executable_called_heap)
+        transcript_add_gap(text, (trace_gap){TRACE_GAP_ALLOCATOR, text->inlined_allocator, 0});
+}
+
+void transcript_expect(const transcript *text, uint64_t address, uint64_t stack) {
+    trace_writer_expect(text->writer, address);
+    number_map_prefetch(&text->stacks_by_key, stack);
 }

@@ -2,6 +2,7 @@
 #include "graphics.h"
 #include "subject.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -11,10 +12,6 @@
 
 void *__libc_malloc(size_t size);
 void __libc_free(void *block);
-
-// C23's, which this libc may lack.
-__attribute__((weak)) void free_sized(void *block, size_t size);
-__attribute__((weak)) void free_aligned_sized(void *block, size_t align, size_t size);
 
 static volatile size_t too_much = SIZE_MAX / 2;
 
@@ -36,8 +33,7 @@ static void family(void) {
     for (int i = 0; i < 9; i++)
         free(blocks[i]);
     end_frame();
-    free_sized(malloc(14), 14);
-    free_aligned_sized(aligned_alloc(64, 64), 64, 64);
+    __libc_free(__libc_malloc(14));
     end_frame();
 }
 
@@ -59,11 +55,24 @@ static void failures(void) {
 }
 // NOLINTEND(*.Malloc)
 
+// Finds a function in a file's own table of symbols, past the loader's.
+static void *unwrapped(const char *name) {
+    Dl_info libc;
+    CHECK(dladdr(__extension__(void *) getpid, &libc));
+    char line[200];
+    snprintf(line, sizeof line, "nm -D %s | grep ' %s@'", libc.dli_fname, name);
+    FILE *found = popen(line, "r");
+    CHECK(found && fgets(line, sizeof line, found) && pclose(found) == 0);
+    return (char *)libc.dli_fbase + strtoul(line, NULL, 16);
+}
+
 static void unseen(void) {
+    __typeof__(&malloc) unwatched_malloc = AS(malloc, unwrapped("malloc"));
+    __typeof__(&free) unwatched_free = AS(free, unwrapped("free"));
     end_frame();
-    free(__libc_malloc(100));
-    free(realloc(__libc_malloc(100), 200));
-    __libc_free(malloc(300));
+    free(unwatched_malloc(100));
+    free(realloc(unwatched_malloc(100), 200));
+    unwatched_free(malloc(300));
     free(malloc(300)); // NOLINT(*.Malloc): the first was freed
     end_frame();
 }

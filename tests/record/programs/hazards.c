@@ -117,13 +117,13 @@ static void forks(void) {
         if (child == 0) {
             free(malloc(666));
             CHECK(dlopen(PROGRAMS "plugin-small.so", RTLD_NOW));
-            play(3);
+            play(1);
             if (i % 2)
-                execl(PROGRAMS "hazards", "hazards", "five_frames", NULL);
+                execl(PROGRAMS "hazards", "hazards", "no_such_scene", NULL);
             exit(0);
         }
         int status;
-        CHECK(waitpid(child, &status, 0) == child && status == 0);
+        CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == i % 2);
     }
     stop = true;
     for (int i = 0; i < 2; i++)

@@ -36,7 +36,6 @@ static void probes(void) {
     CHECK(!dlsym(RTLD_DEFAULT, "glXSwapBuffers") && dlerror());
     CHECK(!dlsym(load(NULL), "vkGetInstanceProcAddr") && dlerror());
     CHECK(!dlsym(RTLD_DEFAULT, "no_such_symbol") && strstr(dlerror(), "no_such_symbol"));
-    // The next malloc after this program's is the recorder's only if dlsym still sees who calls it.
     CHECK(dlsym(RTLD_NEXT, "malloc") == dlsym(RTLD_DEFAULT, "malloc"));
 }
 

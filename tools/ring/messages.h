@@ -1,0 +1,100 @@
+// What a recorded process tells the recorder. Nothing in this folder knows a system or a processor.
+#ifndef NEAP_TOOLS_RING_MESSAGES_H
+#define NEAP_TOOLS_RING_MESSAGES_H
+
+#include "recorder_hook.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_STACK_DEPTH = 64 };
+
+typedef enum {
+    MESSAGE_ALLOC,         // call_message, sent after the real call
+    MESSAGE_FREE,          // call_message, sent before it, so that the uses of one address cannot cross
+    MESSAGE_RESIZE_BEGIN,  // call_message: from here on, another thread may be given the address
+    MESSAGE_RESIZE_DONE,   // call_message with the new address, or 0 if the block was freed
+    MESSAGE_RESIZE_FAILED, // call_message with the old address
+    MESSAGE_MODULE,        // module_message, as far as its path goes
+    MESSAGE_STACK,         // stack_message, as far as it has places
+    MESSAGE_SAMPLE,        // sample_message
+    MESSAGE_MARK,          // mark_message
+    MESSAGE_BLIND_SPOT     // blind_spot_message
+} message_kind;
+
+static inline bool is_call(message_kind kind) {
+    return kind <= MESSAGE_RESIZE_FAILED;
+}
+
+// Stacks and modules go by keys, which are hashes. A key's message comes before its first use, and may come
+// again. Key 0 is the empty stack, or no module.
+
+#define KEY_SEED UINT64_C(0x243f6a8885a308d3)
+
+static inline uint64_t key_add(uint64_t key, uint64_t word) {
+    key = (key ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return key << 32 | key >> 32;
+}
+
+typedef struct {
+    uint64_t address, size, stack;
+    uint32_t ns, thread;
+    uint32_t align_shift; ///< of an alloc: 1 + log2 of its alignment, or 0
+} call_message;
+
+typedef struct {
+    uint64_t key;
+    uint8_t build_id_size, build_id[63];
+    char path[1024];
+} module_message;
+
+typedef struct {
+    uint64_t key;
+    struct {
+        uint64_t module, offset;
+    } places[MAX_STACK_DEPTH];
+} stack_message;
+
+typedef struct {
+    uint64_t telemetry, index;
+    neap_recorder_sample sample;
+    char name[64];
+} sample_message;
+
+/// Each is built on, or stands in for, those before it.
+typedef enum { MARK_VULKAN, MARK_PRESENT, MARK_TELEMETRY, MARK_FUNCTION } mark_source;
+
+/// A point where a frame may end. The recorder decides.
+typedef struct {
+    uint32_t source, thread;
+    uint64_t telemetry;
+    uint64_t ns, page_faults; ///< totals
+} mark_message;
+
+typedef enum {
+    BLIND_TO_ALLOCATOR,
+    BLIND_TO_MODULE,
+    BLIND_TO_FRAMES,
+    BLIND_IF_INLINED ///< to the executable's own allocator, unless a call from the executable is seen
+} blind_spot_kind;
+
+/// Something that the hooks cannot watch.
+typedef struct {
+    uint64_t kind;
+    char subject[248];
+} blind_spot_message;
+
+typedef struct {
+    message_kind kind;
+    uint32_t size; ///< of the body
+    union {
+        call_message call;
+        module_message module;
+        stack_message stack;
+        sample_message sample;
+        mark_message mark;
+        blind_spot_message blind_spot;
+    } body;
+} message;
+
+#endif
