@@ -13,7 +13,7 @@ typedef struct {
     ring *ring; ///< NULL while the process is not recorded
     atomic_bool has_tried_to_connect;
     tick_scale ticks;
-    _Atomic uint64_t unloads;                         ///< part of every key, as addresses are used again
+    _Atomic uint64_t unloads; ///< part of each stack's key, as addresses are used again
     alignas(64) _Atomic uint64_t rules[RULE_SETS][2]; ///< unwind.c's cache
     _Atomic uint64_t guesses[GUESSES];                ///< and its cache in front of that
     atomic_bool seen_modules[MODULE_FLAGS];           ///< by a hash of the loader's handle

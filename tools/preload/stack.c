@@ -3,10 +3,6 @@
 #include "send.h"
 #include "unwind.h"
 
-static uint64_t first_key(void) {
-    return key_add(KEY_SEED, atomic_load_explicit(&process->unloads, memory_order_relaxed));
-}
-
 // A key may be in either of two neighbouring slots.
 static bool was_sent(uint64_t key) {
     return process->sent[key % SENT_KEYS] == key || process->sent[(key ^ 1) % SENT_KEYS] == key;
@@ -19,8 +15,13 @@ static void note_sent(uint64_t key) {
 
 // ---- Modules ---------------------------------------------------------------------------------------------
 
+// A module that gets the handle of one before it is announced, and so takes over the key.
+static uint64_t key_of_handle(const void *handle) {
+    return key_add(KEY_SEED, (uintptr_t)handle);
+}
+
 static atomic_bool *seen_flag(const void *handle) {
-    return &process->seen_modules[key_add(KEY_SEED, (uintptr_t)handle) % MODULE_FLAGS];
+    return &process->seen_modules[key_of_handle(handle) % MODULE_FLAGS];
 }
 
 static __attribute__((noinline)) void send_module(uint64_t key, const void *handle) {
@@ -32,18 +33,18 @@ static __attribute__((noinline)) void send_module(uint64_t key, const void *hand
 
 void announce_module(const void *handle) {
     if (is_recording())
-        send_module(key_add(first_key(), (uintptr_t)handle), handle);
+        send_module(key_of_handle(handle), handle);
 }
 
 static uint64_t module_key(const void *handle) {
-    uint64_t key = key_add(first_key(), (uintptr_t)handle);
+    uint64_t key = key_of_handle(handle);
     atomic_store_explicit(seen_flag(handle), true, memory_order_relaxed);
     if (!was_sent(key))
         send_module(key, handle);
     return key;
 }
 
-// Only a module that was in a stack has left any key behind.
+// Only a module that was in a stack has left the key of a stack behind.
 void forget_module(const void *handle, uintptr_t start, uintptr_t end) {
     forget_rules(start, end);
     if (*seen_flag(handle))
@@ -75,7 +76,7 @@ static __attribute__((noinline)) void send_stack(uint64_t key, const uintptr_t *
 
 uint64_t stack_key(const hooked_call *call) {
     uintptr_t addresses[MAX_STACK_DEPTH];
-    uint64_t key = first_key();
+    uint64_t key = key_add(KEY_SEED, atomic_load_explicit(&process->unloads, memory_order_relaxed));
     unsigned depth = unwind(call, addresses, &key);
     if (!was_sent(key))
         send_stack(key, addresses, depth);
