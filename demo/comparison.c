@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-const char *const version_names[VERSION_COUNT] = {"malloc", "neap"};
+const char *const version_names[VERSION_COUNT] = {"malloc", "mimalloc", "neap-pointers", "neap"};
 
 void fail(const char *format, ...) {
     va_list arguments;
@@ -84,7 +84,8 @@ static void run_in_child(round_runner *run, version which, const void *context, 
 void run_rounds(round_runner *run, const void *context, uint32_t rounds, outcome *results[VERSION_COUNT]) {
     for (uint32_t round = 0; round < rounds; round++)
         for (version which = 0; which < VERSION_COUNT; which++)
-            run_in_child(run, which, context, results[which]);
+            if (results[which])
+                run_in_child(run, which, context, results[which]);
 }
 
 // ---- Printing --------------------------------------------------------------------------------------------
@@ -118,41 +119,71 @@ static void work_out_figures(outcome *result, double figures[FIGURE_COUNT]) {
 }
 
 // A count is printed as 0 only if it is 0.
-static void print_figure(int figure, double value) {
-    if (figure >= HEAP_CALLS && value < 1)
+static void print_figure(int figure, version which, const outcome *result, double value) {
+    if (figure == HEAP_CALLS && which == WITH_MIMALLOC && result->heap_calls == 0)
+        printf(" %16s", "-"); // neap::count does not see them
+    else if (figure >= HEAP_CALLS && value < 1)
         printf(" %16.2g", value);
     else
         printf(" %16.1f", value);
 }
 
+static void print_speed_ups(outcome *results[VERSION_COUNT], double figures[VERSION_COUNT][FIGURE_COUNT]) {
+    static const struct {
+        const char *title;
+        version of, over;
+    } lines[] = {
+        {"neap over malloc", WITH_NEAP, WITH_MALLOC},
+        {"  by the allocators", WITH_NEAP_POINTERS, WITH_MALLOC},
+        {"  by the layout", WITH_NEAP, WITH_NEAP_POINTERS},
+        {"neap over mimalloc", WITH_NEAP, WITH_MIMALLOC},
+        {"  by the allocators", WITH_NEAP_POINTERS, WITH_MIMALLOC},
+    };
+    printf("%-20s %16s %16s %16s\n", "speed", "mean", "p99", "worst");
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        if (!results[lines[i].of] || !results[lines[i].over])
+            continue;
+        printf("%-20s", lines[i].title);
+        for (int figure = MEAN; figure <= WORST; figure++)
+            printf(" %15.2fx", figures[lines[i].over][figure] / figures[lines[i].of][figure]);
+        printf("\n");
+    }
+    printf("\n");
+}
+
 void print_comparison(outcome *results[VERSION_COUNT]) {
-    version first = results[WITH_MALLOC]->rounds ? WITH_MALLOC : WITH_NEAP;
-    version last = results[WITH_NEAP]->rounds ? WITH_NEAP : WITH_MALLOC;
+    version shown[VERSION_COUNT] = {0};
+    size_t count = 0;
     double figures[VERSION_COUNT][FIGURE_COUNT] = {0};
     printf("\n%-20s", "");
-    for (version which = first; which <= last; which++) {
+    for (version which = 0; which < VERSION_COUNT; which++) {
+        if (!results[which])
+            continue;
+        shown[count++] = which;
         work_out_figures(results[which], figures[which]);
         printf(" %16s", version_names[which]);
     }
+    const outcome *first = results[shown[0]];
     for (int figure = 0; figure < FIGURE_COUNT; figure++) {
-        if (figure == RAW_WORST && results[first]->rounds == 1)
+        if (figure == RAW_WORST && first->rounds == 1)
             continue;
         printf("\n%-20s", figure_titles[figure]);
-        for (version which = first; which <= last; which++)
-            print_figure(figure, figures[which][figure]);
-        if (first != last && figure <= WORST)
-            printf(" %8.2fx", figures[WITH_MALLOC][figure] / figures[WITH_NEAP][figure]);
+        for (size_t i = 0; i < count; i++)
+            print_figure(figure, shown[i], results[shown[i]], figures[shown[i]][figure]);
     }
     printf("\n%-20s", "checksum");
-    for (version which = first; which <= last; which++)
-        printf(" %016" PRIx64, results[which]->checksum);
+    for (size_t i = 0; i < count; i++)
+        printf(" %016" PRIx64, results[shown[i]]->checksum);
     printf("\n\n");
-    if (results[first]->checksum != results[last]->checksum)
-        fail("the two versions gave different checksums");
+    for (size_t i = 0; i < count; i++)
+        if (results[shown[i]]->checksum != first->checksum)
+            fail("the versions gave different checksums");
+    if (count > 1)
+        print_speed_ups(results, figures);
 }
 
 void print_advice(const outcome *result) {
-    if (result->advice_count == 0)
+    if (!result || result->advice_count == 0)
         return;
     printf("%-20s %10s %10s %10s %10s\n", "", "capacity", "peak", "evicted", "advice");
     for (unsigned i = 0; i < result->advice_count; i++) {

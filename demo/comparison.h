@@ -1,5 +1,5 @@
-// What both parts of the demo share: runs the same frames with malloc and with neap, and prints what they
-// cost.
+// What both parts of the demo share: runs the same frames with malloc, mimalloc and neap, and prints what
+// they cost.
 //
 // A raw worst frame is mostly the machine's noise. So the versions take turns for several rounds, each in a
 // fresh process, and a frame's time is the least that it took in any round.
@@ -9,7 +9,13 @@
 #include <argp.h>
 #include <neap/telemetry.h>
 
-typedef enum { WITH_MALLOC, WITH_NEAP, VERSION_COUNT } version;
+typedef enum {
+    WITH_MALLOC,
+    WITH_MIMALLOC,
+    WITH_NEAP_POINTERS, ///< neap's allocators under the malloc version's layout of data
+    WITH_NEAP,
+    VERSION_COUNT
+} version;
 
 extern const char *const version_names[VERSION_COUNT];
 
@@ -37,13 +43,14 @@ void outcome_add_round(outcome *result, const neap_telemetry *telemetry, uint64_
 /// Runs one round and adds it to `result`.
 typedef void round_runner(version which, const void *context, outcome *result);
 
-/// Exits if a round does.
+/// Runs each version whose outcome is not NULL. Exits if a round does.
 void run_rounds(round_runner *run, const void *context, uint32_t rounds, outcome *results[VERSION_COUNT]);
 
-/// A column for each outcome that has rounds. Sorts their `best_ns`, and exits if their checksums differ.
+/// A column for each outcome that is not NULL, and how they compare. Sorts their `best_ns`, and exits if
+/// their checksums differ.
 void print_comparison(outcome *results[VERSION_COUNT]);
 
-/// The capacity advice, if the version watched any allocator.
+/// The capacity advice, if the version was played and watched any allocator.
 void print_advice(const outcome *result);
 
 /// A decimal option from `least` to `most`. Anything else ends the program with a usage error.

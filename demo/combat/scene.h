@@ -5,7 +5,7 @@
 #include "simulation.h"
 #include <neap/telemetry.h>
 
-enum { FIRST_PAIR_CAPACITY = 512 }; ///< both versions double it as needed
+enum { FIRST_PAIR_CAPACITY = 512 }; ///< every version doubles it as needed
 
 typedef struct {
     void (*start)(neap_telemetry *telemetry);
@@ -17,6 +17,6 @@ typedef struct {
     void (*stop)(world *battle);
 } scene;
 
-extern const scene scene_with_malloc, scene_with_neap;
+extern const scene scene_with_malloc, scene_with_mimalloc, scene_with_neap_pointers, scene_with_neap;
 
 #endif

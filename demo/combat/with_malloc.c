@@ -2,50 +2,24 @@
 // nothing is zeroed or formatted twice, and each worker frees its own blocks, so that they go back to its own
 // cache.
 #include "comparison.h"
+#include "projectile_ring.h"
 #include "scene.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// A ring, oldest first.
-static struct {
-    projectile *items[PROJECTILE_CAPACITY];
-    size_t first, count;
-} projectiles;
-
+static projectile_ring projectiles;
 static frame_output last_outputs[WORKERS];
 
-static projectile **projectile_at(size_t index) {
-    return &projectiles.items[(projectiles.first + index) % PROJECTILE_CAPACITY];
-}
-
 static void add_projectile(projectile shot) {
-    if (projectiles.count == PROJECTILE_CAPACITY) {
-        **projectile_at(0) = shot; // the oldest, which as the ring turns becomes the newest
-        projectiles.first++;
-        return;
-    }
-    projectile *added = need_block(malloc(sizeof *added));
-    *added = shot;
-    *projectile_at(projectiles.count++) = added;
-}
-
-static void fly_projectiles(void) {
-    size_t kept = 0;
-    for (size_t i = 0; i < projectiles.count; i++) {
-        projectile *shot = *projectile_at(i);
-        if (fly(&shot->flight))
-            *projectile_at(kept++) = shot;
-        else
-            free(shot);
-    }
-    projectiles.count = kept;
+    if (!ring_recycle(&projectiles, shot))
+        ring_add(&projectiles, need_block(malloc(sizeof shot)), shot);
 }
 
 static void update(world *battle) {
     for (unsigned due = shots_due(battle); due > 0; due--)
         add_projectile(fire(battle));
-    fly_projectiles();
+    ring_fly(&projectiles, free);
     for (label *expired; (expired = expire_label(battle));)
         free(expired);
     while (label_is_due(battle))
@@ -86,7 +60,7 @@ static void collect_pairs(const world *battle, unsigned worker, frame_output *ou
             output->pairs = need_block(realloc(output->pairs, capacity * sizeof(pair)));
         }
         output->pair_count +=
-            find_pairs(battle, &(*projectile_at(i))->flight, output->pairs + output->pair_count);
+            find_pairs(battle, &(*ring_at(&projectiles, i))->flight, output->pairs + output->pair_count);
     }
 }
 
@@ -120,21 +94,18 @@ static frame_output work(const world *battle, unsigned worker) {
     return last_outputs[worker] = output;
 }
 
-static uint32_t damage_of(const flight *shot) {
-    return ((const projectile *)shot)->damage; // its first member
-}
-
 static void start(neap_telemetry *telemetry) {
     (void)telemetry; // malloc has no probe to watch
+    ring_init(&projectiles);
 }
 
 static void stop(world *battle) {
     for (unsigned worker = 0; worker < WORKERS; worker++)
         free_output(&last_outputs[worker]);
     for (size_t i = 0; i < projectiles.count; i++)
-        free(*projectile_at(i));
+        free(*ring_at(&projectiles, i));
     for (size_t i = 0; i < label_count(battle); i++)
         free(label_at(battle, i));
 }
 
-const scene scene_with_malloc = {start, update, work, damage_of, stop};
+const scene scene_with_malloc = {start, update, work, ring_damage_of, stop};

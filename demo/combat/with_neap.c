@@ -10,13 +10,12 @@ enum { ARENA_SIZE = 512 << 10 };
 
 static neap_frames frames;
 static neap_pool labels;
-static projectile_table projectiles;
 
 static void update(world *battle) {
     neap_frames_begin(&frames, battle->frame);
     for (unsigned due = shots_due(battle); due > 0; due--)
-        projectiles_add(&projectiles, fire(battle));
-    projectiles_fly(&projectiles);
+        projectiles_add(fire(battle));
+    projectiles_fly();
     for (label *expired; (expired = expire_label(battle));)
         neap_pool_free(&labels, expired);
     while (label_is_due(battle))
@@ -52,14 +51,14 @@ static void draw_units(const world *battle, unsigned worker, neap_arena *arena, 
 static void collect_pairs(const world *battle, unsigned worker, neap_arena *arena, frame_output *output) {
     size_t capacity = FIRST_PAIR_CAPACITY;
     output->pairs = NEAP_NEW(arena, pair, capacity);
-    neap_rows mine = neap_table_split(&projectiles.table, worker, WORKERS);
-    for (size_t i = mine.begin; i < mine.end; i++) {
+    share mine = projectiles_share(worker);
+    for (size_t i = mine.first; i < mine.end; i++) {
         if (capacity - output->pair_count < MAX_NEIGHBOURS) {
             size_t size = capacity * sizeof(pair);
             output->pairs = neap_arena_resize(arena, output->pairs, size, 2 * size, alignof(pair));
             capacity *= 2;
         }
-        output->pair_count += find_pairs(battle, &projectiles.flight[i], output->pairs + output->pair_count);
+        output->pair_count += find_pairs(battle, projectiles_flight(i), output->pairs + output->pair_count);
     }
 }
 
@@ -79,10 +78,6 @@ static frame_output work(const world *battle, unsigned worker) {
     return output;
 }
 
-static uint32_t damage_of(const flight *shot) {
-    return projectiles_damage_of(&projectiles, shot);
-}
-
 // With this handler, nothing above needs to test for NULL.
 static void fail_on_refusal(const neap_refusal *refusal, void *user) {
     (void)user;
@@ -94,18 +89,16 @@ static void start(neap_telemetry *telemetry) {
                              &(neap_desc){.name = "frame", .on_refusal = fail_on_refusal}));
     need_ok(neap_pool_init(&labels, NEAP_LAYOUT(label), LABEL_CAPACITY,
                            &(neap_desc){.name = "labels", .on_refusal = fail_on_refusal}));
-    need_ok(projectile_table_init(&projectiles, PROJECTILE_CAPACITY,
-                                  &(neap_desc){.name = "projectiles", .flags = NEAP_RECYCLE_OLDEST}));
     need_ok(neap_telemetry_watch(telemetry, neap_frames_probe(&frames)));
     need_ok(neap_telemetry_watch(telemetry, neap_pool_probe(&labels)));
-    need_ok(neap_telemetry_watch(telemetry, neap_table_probe(&projectiles.table)));
+    projectiles_start(telemetry);
 }
 
 static void stop(world *battle) {
     (void)battle;
-    projectile_table_destroy(&projectiles);
+    projectiles_stop();
     neap_pool_destroy(&labels);
     neap_frames_destroy(&frames);
 }
 
-const scene scene_with_neap = {start, update, work, damage_of, stop};
+const scene scene_with_neap = {start, update, work, projectiles_damage_of, stop};

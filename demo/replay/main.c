@@ -1,4 +1,5 @@
-// replay: a real game's allocations, with malloc alone and with a frame arena beside it.
+// replay: a real game's allocations, with malloc, with mimalloc, and with a frame arena beside malloc.
+#include "mimalloc_entries.h"
 #include "replay.h"
 
 #include <inttypes.h>
@@ -60,7 +61,8 @@ int main(int argc, char **argv) {
         .parser = parse_option,
         .args_doc = "[TRACE]",
         .doc =
-            "Replays a heap trace with malloc alone, and with the blocks that die in their frame in an arena."
+            "Replays a heap trace with malloc, with mimalloc, and with the blocks that die in their frame in "
+            "an arena."
             "\vTRACE is in the format of traces/README.md. Without it, the environment variable TRACE names "
             "one, or else it is OpenTTD's.",
     };
@@ -78,7 +80,11 @@ int main(int argc, char **argv) {
     printf("Allocator time in %s: %" PRIu32 " frames after %" PRIu32
            " of loading, each frame's best of %" PRIu32 "\n",
            basename(chosen.path), frames, plan.loading_frames, chosen.rounds);
-    outcome *results[VERSION_COUNT] = {outcome_create(frames), outcome_create(frames)};
+    outcome *results[VERSION_COUNT] = {
+        [WITH_MALLOC] = outcome_create(frames),
+        [WITH_MIMALLOC] = load_mimalloc() ? outcome_create(frames) : NULL,
+        [WITH_NEAP] = outcome_create(frames),
+    };
     run_rounds(replay_round, &plan, chosen.rounds, results);
     print_comparison(results);
     printf("%" PRIu64 " of %" PRIu64 " blocks die in their frame and go to the arena.\n", needs.frame_blocks,

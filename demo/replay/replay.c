@@ -1,5 +1,6 @@
 #include "replay.h"
 
+#include "mimalloc_entries.h"
 #include <inttypes.h>
 #include <neap/arena.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 
 typedef struct {
     const trace_event *next;
+    malloc_entries heap;
     unsigned char **blocks; // by number
     uint64_t checksum;
     uint64_t heap_calls; // counted here: neap::count would add its own cost to each
@@ -15,7 +17,7 @@ typedef struct {
 } replayer;
 
 static void replayer_init(replayer *player, const text_trace *trace) {
-    *player = (replayer){.next = trace->events};
+    *player = (replayer){.next = trace->events, .heap = {malloc, posix_memalign, realloc, free}};
     // Resident, so that the frames do not fault on it.
     neap_desc desc = {.size = ((size_t)trace->block_count + 1) * sizeof *player->blocks};
     need_ok(neap_arena_init(&player->table, &desc));
@@ -36,14 +38,14 @@ static inline void *ask_arena(neap_arena *arena, const trace_event *event, void 
     return neap_arena_resize(arena, old, size_to_ask(event->old_size), size, event->align);
 }
 
-static inline void *ask_malloc(const trace_event *event, void *old) {
+static inline void *ask_malloc(const malloc_entries *heap, const trace_event *event, void *old) {
     size_t size = size_to_ask(event->size);
     if (event->action == TRACE_RESIZE)
-        return realloc(old, size);
+        return heap->resize(old, size);
     if (event->align <= alignof(max_align_t))
-        return malloc(size);
+        return heap->alloc(size);
     void *block;
-    return posix_memalign(&block, event->align, size) == 0 ? block : NULL;
+    return heap->alloc_aligned(&block, event->align, size) == 0 ? block : NULL;
 }
 
 // Each block is stamped when it is allocated, and the stamp goes into the checksum when it is freed.
@@ -57,10 +59,10 @@ static void replay_frame(replayer *player, neap_arena *arena) {
         if (event->action == TRACE_FREE) {
             checksum = checksum * 31 + **block;
             if (!is_in_arena)
-                free(*block);
+                player->heap.release(*block);
             continue;
         }
-        *block = is_in_arena ? ask_arena(arena, event, *block) : ask_malloc(event, *block);
+        *block = is_in_arena ? ask_arena(arena, event, *block) : ask_malloc(&player->heap, event, *block);
         heap_calls += !is_in_arena;
         if (!*block)
             fail("block %" PRIu32 ": no memory for its %" PRIu64 " bytes", event->block, event->size);
@@ -80,6 +82,8 @@ void replay_round(version which, const void *context, outcome *result) {
     neap_arena arena;
     neap_telemetry telemetry;
     replayer_init(&player, plan->trace);
+    if (which == WITH_MIMALLOC)
+        player.heap = mimalloc;
     need_ok(neap_arena_init(&arena, &(neap_desc){.name = "frame", .size = size_to_ask(plan->arena_size)}));
     need_ok(neap_telemetry_init(&telemetry, result->frames, 0, NULL));
 

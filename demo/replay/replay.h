@@ -7,7 +7,7 @@
 
 typedef struct {
     const text_trace *trace;
-    uint32_t loading_frames; ///< the first ones: both versions give them to malloc, and neither times them
+    uint32_t loading_frames; ///< the first ones: no version gives them to the arena, or times them
     size_t arena_size;
 } replay_plan;
 
