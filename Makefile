@@ -46,10 +46,10 @@ install:
 	cmake --install build/release --prefix "$(subst ~/,$(HOME)/,$(PREFIX))"
 
 bench:
-	@scripts/need-packages src tools traces bench
+	@scripts/need-packages src tools traces demo bench
 	@bench/fetch-peers
 	$(foreach compiler,$(COMPILERS),$(call build,bench-$(compiler)) &&) true
-	$(foreach compiler,$(COMPILERS),bench/run build/bench-$(compiler) $(SUITES) &&) true
+	failed=0; $(foreach compiler,$(COMPILERS),bench/run build/bench-$(compiler) $(SUITES) || failed=1;) exit $$failed
 
 platforms:
 	@scripts/need-packages src platforms

@@ -5,6 +5,8 @@
 #include "hot_cold/projectiles.h"
 #include "padding/pickups.h"
 #include "particles/particles.h"
+#include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 using namespace bench;
@@ -70,9 +72,9 @@ void particle_columns(Run &run, uint32_t count, update_path path) {
     measure_columns(run, table.rows, count, path);
 }
 
-// Seven arrays one after another, each at a multiple of `align`, with no table behind them.
-void particle_arrays(Run &run, uint32_t count, size_t align) {
-    size_t span = neap_align_up(count * sizeof(float), align);
+// Seven arrays one after another, each at the start of a line, with no table behind them.
+void particle_arrays(Run &run, uint32_t count) {
+    size_t span = neap_align_up(count * sizeof(float), NEAP_CACHE_LINE);
     Pages pages(7 * span);
     auto array = [&](size_t i) { return reinterpret_cast<float *>(pages.data + i * span); };
     particle_table rows{array(0), array(1), array(2), array(3), array(4), array(5), array(6), {}};
@@ -85,14 +87,14 @@ Row &particle_row(Suite &suite, uint32_t count) {
     return suite.row("cache/particles-" + std::to_string(count), "Move each particle one step.")
         .add("structs", [=](Run &run) { particle_structs(run, count, update_structs); })
         .add("structs, -march=native", [=](Run &run) { particle_structs(run, count, update_native_structs); })
-        .add("table", [=](Run &run) { particle_columns(run, count, best_path()); });
+        .add("neap table", [=](Run &run) { particle_columns(run, count, best_path()); })
+        .add("neap table, portable loop", [=](Run &run) { particle_columns(run, count, portable_path); })
+        .unequal(
+            "The structs and the portable loop are plain C. The other loops are written with intrinsics.");
 }
 
-Row &particle_target(Suite &suite, uint32_t count) {
-    return particle_row(suite, count)
-        .add("table, portable loop", [=](Run &run) { particle_columns(run, count, portable_path); })
-        .add("plain arrays", [=](Run &run) { particle_arrays(run, count, NEAP_CACHE_LINE); })
-        .add("plain arrays, 4 KiB aligned", [=](Run &run) { particle_arrays(run, count, 4096); });
+Row &particle_row_with_arrays(Suite &suite, uint32_t count) {
+    return particle_row(suite, count).add("plain arrays", [=](Run &run) { particle_arrays(run, count); });
 }
 
 // What no update can beat once the rows are in main memory: it loads a word of each line, and stores nothing.
@@ -187,6 +189,34 @@ void projectiles_scattered(Run &run, uint32_t count) {
     aged_heap_destroy(heap);
 }
 
+// From the line that bench/cache/misses prints for the example's function `loop`.
+Body misses_in(const std::string &loop) {
+    return [loop](Run &run) {
+        constexpr double FLIGHTS = 10000 * 10;
+        setenv("MISSES", MISSES_SCRIPT, 1);
+        setenv("EXAMPLE", HOT_COLD_EXAMPLE, 1);
+        std::string command = R"("$MISSES" "$EXAMPLE" | awk '$1 == ")" + loop + R"(" { print $2 }')";
+        FILE *printed = popen(command.c_str(), "r");
+        char line[32];
+        if (!printed || !std::fgets(line, sizeof line, printed) || pclose(printed) != 0)
+            fail("cannot count the misses of " + loop);
+        run.record(std::strtod(line, nullptr) / FLIGHTS);
+    };
+}
+
+void misses_row(Suite &suite) {
+    suite
+        .row(
+            "cache/hot-cold/misses",
+            "Fly 10,000 projectiles for 10 frames under cachegrind, and count the read misses of a simulated "
+            "32 KiB cache; for each projectile and frame.",
+            "misses")
+        .add("96 B structs", misses_in("fly_whole"))
+        .add("neap table, 48 B hot column", misses_in("fly_split"))
+        .add("96 B from glibc, aged heap", misses_in("fly_scattered"))
+        .exact();
+}
+
 // ---- False sharing ---------------------------------------------------------------------------------------
 
 // Both workers count for the whole of a pass, which ends when the slower is done. The least time of many
@@ -212,15 +242,14 @@ void count_in_two_threads(Run &run) {
     }
 }
 
-void counter_row(Suite &suite) {
+template <bool atomically>
+void counter_row(Suite &suite, const std::string &name, const std::string &work) {
     struct Packed {
         uint64_t value;
     };
-    suite.row("cache/false-sharing", "Two workers each add 1 to a counter of their own.")
-        .add("on one line", count_in_two_threads<Packed, false>)
-        .add("neap_counter", count_in_two_threads<neap_counter, false>)
-        .add("on one line, atomic adds", count_in_two_threads<Packed, true>)
-        .add("neap_counter, atomic adds", count_in_two_threads<neap_counter, true>)
+    suite.row(name, work)
+        .add("on one line", count_in_two_threads<Packed, atomically>)
+        .add("neap_counter", count_in_two_threads<neap_counter, atomically>)
         .threads = 2;
 }
 
@@ -255,20 +284,24 @@ void add_rows(Suite &suite, const std::string &name, const std::string &work,
 } // namespace
 
 void bench::define(Suite &suite) {
-    particle_target(suite, 1000);
+    particle_row_with_arrays(suite, 1000);
     particle_row(suite, 10000);
-    particle_target(suite, 100000);
+    particle_row_with_arrays(suite, 100000);
     particle_row(suite, 1000000);
-    particle_target(suite, 4000000).add("table, only read", [](Run &run) { read_columns(run, 4000000); });
+    particle_row_with_arrays(suite, 4000000)
+        .add("only read", [](Run &run) { read_columns(run, 4000000); })
+        .baseline("only read");
     add_rows(suite, "cache/enemies", "Damage each enemy of 64 B.", {100000},
-             {{"structs", enemy_structs}, {"health column", enemy_column}});
+             {{"structs", enemy_structs}, {"neap table, health column", enemy_column}});
     add_rows(suite, "cache/hot-cold", "Fly each projectile one step.", {2870, 500000},
              {{"96 B structs", projectiles_whole},
-              {"48 B hot column", projectiles_split},
-              {"malloc, aged heap", projectiles_scattered}});
-    counter_row(suite);
+              {"neap table, 48 B hot column", projectiles_split},
+              {"96 B from glibc, aged heap", projectiles_scattered}});
+    misses_row(suite);
+    counter_row<false>(suite, "cache/false-sharing", "Two workers each add 1 to a counter of their own.");
+    counter_row<true>(suite, "cache/false-sharing/atomic", "The same with atomic adds.");
     add_rows(suite, "cache/padding", "Update one field of each {char, double, char} from another.", {4000000},
              {{"24 B", delay_pickups<loose_pickup>}, {"16 B", delay_pickups<tight_pickup>}});
     add_rows(suite, "cache/random-order", "Move each particle one step, in a random order.", {2000000},
-             {{"structs", random_structs}, {"table", random_columns}});
+             {{"structs", random_structs}, {"neap table", random_columns}});
 }

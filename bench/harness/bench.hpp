@@ -20,11 +20,13 @@ namespace bench {
 
 using Clock = std::chrono::steady_clock;
 
-/// The entry points of the malloc that this process runs on. `free` is the sized form where there is one.
+/// The entry points of a malloc. `free` is the sized form where there is one.
 struct Malloc {
     void *(*alloc)(size_t size);
     void *(*resize)(void *block, size_t size);
     void (*free)(void *block, size_t size);
+    void *(*alloc_aligned)(size_t align, size_t size);
+    void (*free_aligned)(void *block);
 };
 
 /// What a contender has in one process.
@@ -50,6 +52,7 @@ public:
     /// and processes is kept, which removes the noise, and the row shows the highest of those.
     void record_calls(const std::vector<double> &ns);
 
+    /// The contender's own if it is a malloc, and otherwise glibc's.
     const Malloc malloc;
 
     /// If set, it must be the same for all of the row's contenders that set it.
@@ -82,11 +85,13 @@ struct Row {
     unsigned threads = 1;    ///< with more than one, the process is not pinned, and each calls pin_thread
     unsigned processes = 12; ///< for each contender, unless --processes is given; fewer for slow work
     bool is_exact = false;
+    bool tunes_mallocs = true; ///< so that they use huge pages and never give memory back, as neap here does
+    bool fixes_addresses = false; ///< so that a page boundary falls on the same call in every process
     std::vector<Contender> contenders;
     std::string terms;
 
     Row &add(const std::string &contender, const Body &body);
-    /// Runs `body` on each of glibc, jemalloc, mimalloc and tcmalloc, which it reaches through Run::malloc.
+    /// Runs `body` on each of glibc, jemalloc, mimalloc 2 and 3, and tcmalloc, through Run::malloc.
     Row &add_mallocs(const Body &body);
     Row &add_missing(const std::string &contender, const std::string &package);
 

@@ -13,7 +13,7 @@ namespace {
 struct Options {
     std::string only, json;
     std::optional<unsigned> processes;
-    unsigned milliseconds = 10, seconds = 5;
+    unsigned milliseconds = 10, seconds = 4;
     bool is_child = false;
     std::vector<unsigned> child_arguments;
 };
@@ -22,7 +22,7 @@ const argp_option OPTIONS[] = {
     {"only", 'o', "TEXT", 0, "Run the rows whose names contain TEXT", 0},
     {"processes", 'p', "N", 0, "Processes for each contender (mostly 12, and more while the row has time)",
      0},
-    {"seconds", 's', "N", 0, "The time that a row has for further processes (5; 0 after --processes)", 0},
+    {"seconds", 's', "N", 0, "The time that a row has for further processes (4; 0 after --processes)", 0},
     {"ms", 'm', "N", 0, "Milliseconds of passes in each process (10)", 0},
     {"json", 'j', "FILE", 0, "Also write the results to FILE", 0},
     {"child", 'c', nullptr, 0,
@@ -89,7 +89,7 @@ void summarise(Figure &figure, std::vector<Sample> samples) {
 Result measure(const Suite &suite, size_t row, const Options &options) {
     Result result{&suite.rows[row], {}};
     for (const Contender &contender : result.row->contenders)
-        result.figures.push_back({&contender, missing_package(contender)});
+        result.figures.push_back({&contender, missing_package(*result.row, contender)});
 
     std::vector<std::vector<Sample>> samples(result.figures.size());
     std::optional<uint64_t> checksum;

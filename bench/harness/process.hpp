@@ -12,8 +12,8 @@ struct Sample {
     std::vector<double> calls;
 };
 
-/// The package to install if the contender cannot run here; otherwise empty.
-std::string missing_package(const Contender &contender);
+/// What the contender needs if it cannot run here, mostly a package; otherwise empty.
+std::string missing_package(const Row &row, const Contender &contender);
 
 /// Starts the program with `--child ROW CONTENDER MILLISECONDS`, and waits for its sample.
 Sample sample_in_child(const Suite &suite, size_t row, size_t contender, unsigned milliseconds);

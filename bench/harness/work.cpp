@@ -4,6 +4,7 @@
 #include <cstring>
 #include <numeric>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 namespace bench {
 
@@ -32,6 +33,24 @@ neap_desc Pages::desc() const {
     desc.buffer = data;
     desc.size = size;
     return desc;
+}
+
+// In blocks small enough to come from the malloc's common store, which one giant block would not. Some
+// mallocs keep small and large blocks apart.
+void make_resident(const Malloc &malloc, size_t bytes) {
+    for (size_t size : {size_t(512) << 10, size_t(32) << 10}) {
+        std::vector<void *> blocks(bytes / size);
+        for (void *&block : blocks)
+            block = opaque(std::memset(use(malloc.alloc(size)), 1, size));
+        for (void *block : blocks)
+            malloc.free(block, size);
+    }
+}
+
+uint64_t page_faults() {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return uint64_t(usage.ru_minflt + usage.ru_majflt);
 }
 
 std::vector<uint32_t> random_numbers(size_t count, uint32_t least, uint32_t most, unsigned seed) {

@@ -32,6 +32,13 @@ inline void *use(void *block) {
     return block;
 }
 
+/// Hides a function behind a pointer, so that it is called as a malloc in a library is.
+template <class Function>
+inline Function *as_library(Function *function) {
+    asm volatile("" : "+r"(function));
+    return function;
+}
+
 inline void require(neap_result result) {
     if (result != NEAP_OK)
         fail(std::string("init failed: ") + neap_result_text(result));
@@ -53,6 +60,13 @@ public:
 private:
     void *mapping_;
 };
+
+/// Gives a tuned malloc `bytes` of resident memory for later requests: takes them, writes them and frees
+/// them.
+void make_resident(const Malloc &malloc, size_t bytes);
+
+/// The page faults of this process so far.
+uint64_t page_faults();
 
 /// `count` numbers from `least` to `most`, the same in every process.
 std::vector<uint32_t> random_numbers(size_t count, uint32_t least, uint32_t most, unsigned seed = 1);

@@ -30,10 +30,16 @@ public:
         top_ = std::max(top_, offset + size);
     }
     void remove(uint64_t size) { live_ -= size; }
+    uint64_t peak() const { return peak_; }
     double ratio() const { return double(top_) / double(peak_); }
 
 private:
     uint64_t live_ = 0, peak_ = 0, top_ = 0;
+};
+
+struct TimedCalls {
+    std::vector<double> ns;
+    uint64_t page_faults;
 };
 
 /// Keeps `live` blocks of an allocator, which has `Block alloc(size)` and `free(block, size)`.
@@ -88,18 +94,22 @@ public:
         }
     }
 
-    /// The time of each call, with one reading of the clock.
-    void time_calls(Run &run) {
+    /// The time of each of 200,000 calls, with one reading of the clock, and the page faults that they took.
+    TimedCalls time_calls() {
         constexpr size_t STEPS = 100000;
-        std::vector<double> calls(2 * STEPS);
-        double *next = calls.data();
+        TimedCalls calls{std::vector<double>(2 * STEPS, 1), 0};
+        double *next = calls.ns.data();
+        step_untimed(100); // these two bring in the pages of code
+        keep(Clock::now().time_since_epoch().count());
         plan(STEPS);
+        uint64_t faults_before = page_faults();
         step([&](auto call) {
             Clock::time_point start = Clock::now();
             call();
             *next++ = std::chrono::duration<double, std::nano>(Clock::now() - start).count();
         });
-        run.record_calls(calls);
+        calls.page_faults = page_faults() - faults_before;
+        return calls;
     }
 
 private:
@@ -140,10 +150,13 @@ void churn_mean(Run &run) {
     Churn<Allocator>(allocator, LIVE).time_mean(run);
 }
 
+/// With `is_resident`, the process's malloc first gets more resident memory than the work needs.
 template <class Allocator>
-void churn_worst(Run &run) {
+TimedCalls time_each_call(Run &run, bool is_resident) {
+    if (is_resident)
+        make_resident(run.malloc, 2 * room_for_mixed(10000));
     Allocator allocator(run, room_for_mixed(10000));
-    Churn<Allocator>(allocator, 10000).time_calls(run);
+    return Churn<Allocator>(allocator, 10000).time_calls();
 }
 
 template <class Allocator>

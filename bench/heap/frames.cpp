@@ -96,26 +96,26 @@ private:
 
 Body mean_in_minute(size_t minute) {
     return [minute](Run &run) {
-        NeapHeap heap(run, BYTES);
-        Game<NeapHeap> game(heap);
+        InlinedHeap<> heap(run, BYTES);
+        Game<InlinedHeap<>> game(heap);
         game.play(minute - 1);
         game.plan_minute();
-        run.time(Game<NeapHeap>::STEPS_A_MINUTE, [&] { game.play_minute(); });
+        run.time(Game<InlinedHeap<>>::STEPS_A_MINUTE, [&] { game.play_minute(); });
     };
 }
 
 Body footprint_after(size_t minutes) {
     return [minutes](Run &run) {
-        Measured<NeapHeap> heap(run, BYTES);
-        Game<Measured<NeapHeap>>(heap).play(minutes);
+        Measured<InlinedHeap<>> heap(run, BYTES);
+        Game<Measured<InlinedHeap<>>>(heap).play(minutes);
         run.record(heap.footprint.ratio());
     };
 }
 
 // The heap has settled once most of the level's own blocks have been replaced.
 void creep_once_settled(Run &run) {
-    Measured<NeapHeap> heap(run, BYTES);
-    Game<Measured<NeapHeap>> game(heap);
+    Measured<InlinedHeap<>> heap(run, BYTES);
+    Game<Measured<InlinedHeap<>>> game(heap);
     game.play(10);
     double settled = heap.footprint.ratio();
     game.play(MINUTES - 10);
@@ -131,6 +131,7 @@ void define_frame_rows(Suite &suite) {
         .add("first minute", mean_in_minute(1))
         .add("last minute", mean_in_minute(MINUTES));
     suite.row("heap/frames/footprint", "The highest byte used so far, over the peak of live bytes.", "ratio")
+        .exact()
         .add("after 1 minute", footprint_after(1))
         .add("after 40 minutes", footprint_after(MINUTES))
         .add("after 40, over after 10", creep_once_settled);

@@ -14,7 +14,9 @@ public:
     using Block = neap_range;
 
     Neap(Run &, size_t bytes) {
-        require(neap_ranges_init(&ranges_, bytes, uint32_t(bytes / room_for_mixed(1)), nullptr));
+        neap_desc desc{};
+        desc.flags = NEAP_HUGE_PAGES;
+        require(neap_ranges_init(&ranges_, bytes, uint32_t(bytes / room_for_mixed(1)), &desc));
     }
     ~Neap() { neap_ranges_destroy(&ranges_); }
     Neap(const Neap &) = delete;
@@ -73,7 +75,9 @@ struct Mean {
 
 struct Worst {
     template <class Allocator>
-    static constexpr auto body = churn_worst<Allocator>;
+    static void body(Run &run) {
+        run.record_calls(time_each_call<Allocator>(run, true).ns);
+    }
 };
 
 struct Extent {
@@ -100,17 +104,26 @@ Row &add_contenders(Row &row) {
 } // namespace
 
 void bench::define(Suite &suite) {
-    add_contenders<Mean, 1>(suite.row(
-        "ranges/mean/unaligned", "Free a random one of 10,000 ranges and allocate one. Sizes are from 16 B "
-                                 "to 64 KiB, as many in each doubling."));
-    add_contenders<Mean, 16>(suite.row("ranges/mean/aligned", "The same at an alignment of 16."));
-    add_contenders<Worst, 16>(
-        suite.row("ranges/worst", "The slowest of 200,000 such calls, with one reading of the clock."));
+    const std::string terms =
+        "VMA takes its nodes from malloc as it needs them, and neap has a fixed number.";
+    add_contenders<Mean, 1>(
+        suite.row("ranges/mean/unaligned",
+                  "Free a random one of 10,000 ranges and allocate one. Sizes are from 16 B "
+                  "to 64 KiB, as many in each doubling."))
+        .unequal(terms);
+    add_contenders<Mean, 16>(suite.row("ranges/mean/aligned", "The same at an alignment of 16."))
+        .unequal(terms);
+    add_contenders<Worst, 16>(suite.row("ranges/worst",
+                                        "The slowest of 200,000 such calls, with one reading of "
+                                        "the clock. Every contender's memory is resident."))
+        .unequal(terms);
     add_contenders<Extent, 1>(
         suite.row("ranges/footprint/unaligned",
-                  "The highest offset used in 1,000,000 calls, over the peak of live bytes.", "ratio"));
+                  "The highest offset used in 1,000,000 calls, over the peak of live bytes.", "ratio"))
+        .exact();
     add_contenders<Extent, 16>(
-        suite.row("ranges/footprint/aligned", "The same at an alignment of 16.", "ratio"));
+        suite.row("ranges/footprint/aligned", "The same at an alignment of 16.", "ratio"))
+        .exact();
     suite.row("ranges/ten-times", "A free and an alloc at an alignment of 16, by the number of live ranges.")
         .add("1,000", churn_mean<Neap<16>, 1000>)
         .add("10,000", churn_mean<Neap<16>>)

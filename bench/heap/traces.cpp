@@ -1,120 +1,39 @@
 // Real games' calls, from start to end.
 #include "heaps.hpp"
-
-#include <algorithm>
+#include "script.hpp"
 
 namespace bench {
 namespace {
 
-// Small, and with few slots, so that reading the script costs little beside the calls.
-struct Call {
-    enum Kind : uint8_t { ALLOC, FREE, RESIZE, ALLOC_ALIGNED, FREE_ALIGNED };
-    uint32_t size;
-    uint32_t slot : 24;
-    uint32_t kind : 3;
-    uint32_t align_bits : 5;
+// neap's pages are lazy, as a malloc's are, and the first pass brings them in.
+constexpr unsigned PAGES = NEAP_HUGE_PAGES | NEAP_LAZY_PAGES;
+
+struct Replay {
+    template <class Heap>
+    static Body body(const std::string &name) {
+        return [name](Run &run) {
+            Script script(name);
+            Heap heap(run, script.peak / 10 * 11);
+            std::vector<void *> blocks(script.slot_count());
+            for (unsigned pass = 0; pass < 2 || run.again(); pass++) {
+                run.time(script.calls.size(), [&] { replay(opaque(&heap), script.calls, blocks.data()); });
+                replay(&heap, script.leftovers, blocks.data());
+            }
+        };
+    }
 };
-
-class Script {
-public:
-    std::vector<Call> calls;
-    std::vector<Call> leftovers; ///< the free of each block that is still live at the end
-    size_t peak = 0;
-
-    explicit Script(const std::string &name) {
-        for (const trace_event &event : read_trace(name))
-            if (event.action != TRACE_END_FRAME)
-                add(event);
-        for (uint32_t slot : spare_slots_)
-            frees_[slot].kind = Call::ALLOC;
-        std::copy_if(frees_.begin(), frees_.end(), std::back_inserter(leftovers),
-                     [](Call call) { return call.kind != Call::ALLOC; });
-    }
-
-    size_t slot_count() const { return frees_.size(); }
-
-private:
-    uint32_t take_slot() {
-        if (spare_slots_.empty()) {
-            frees_.emplace_back();
-            return uint32_t(frees_.size() - 1);
-        }
-        uint32_t slot = spare_slots_.back();
-        spare_slots_.pop_back();
-        return slot;
-    }
-
-    void add(const trace_event &event) {
-        if (event.action == TRACE_ALLOC)
-            slots_.push_back(take_slot());
-        uint32_t slot = slots_[event.block];
-        if (event.action == TRACE_FREE) {
-            calls.push_back(frees_[slot]);
-            spare_slots_.push_back(slot);
-            live_ -= event.size;
-            return;
-        }
-        bool is_resize = event.action == TRACE_RESIZE, is_aligned = !is_resize && event.align > 16;
-        Call call{std::max(uint32_t(event.size), 1U), slot & 0xFFFFFF, Call::ALLOC, 0}; // it gets a byte
-        if (is_resize)
-            call.kind = Call::RESIZE;
-        if (is_aligned) {
-            call.kind = Call::ALLOC_ALIGNED;
-            call.align_bits = unsigned(__builtin_ctz(event.align)) & 31;
-        }
-        calls.push_back(call);
-        call.kind = is_aligned ? Call::FREE_ALIGNED : Call::FREE;
-        frees_[slot] = call;
-        live_ += event.size - (is_resize ? event.old_size : 0);
-        peak = std::max(peak, live_);
-    }
-
-    std::vector<uint32_t> slots_, spare_slots_;
-    std::vector<Call> frees_; // of each slot's block
-    size_t live_ = 0;
-};
-
-template <class Heap>
-void replay(Heap *heap, const std::vector<Call> &calls, void **blocks) {
-    for (const Call &call : calls) {
-        void *&block = blocks[call.slot];
-        if (call.kind == Call::ALLOC)
-            block = heap->alloc(call.size);
-        else if (__builtin_expect(call.kind == Call::FREE, 1))
-            heap->free(block, call.size);
-        else if (call.kind == Call::RESIZE)
-            block = heap->resize(block, call.size);
-        else if (call.kind == Call::ALLOC_ALIGNED)
-            block = heap->alloc_aligned(call.size, size_t(1) << call.align_bits);
-        else
-            heap->free_aligned(block);
-    }
-}
-
-// Pages are lazy, as a malloc's are, and the first pass brings them in.
-template <class Heap>
-Body replaying(const std::string &name) {
-    return [name](Run &run) {
-        Script script(name);
-        Heap heap(run, script.peak / 10 * 11, NEAP_LAZY_PAGES);
-        std::vector<void *> blocks(script.slot_count());
-        for (unsigned pass = 0; pass < 2 || run.again(); pass++) {
-            run.time(script.calls.size(), [&] { replay(opaque(&heap), script.calls, blocks.data()); });
-            replay(&heap, script.leftovers, blocks.data());
-        }
-    };
-}
 
 } // namespace
 
 void define_trace_rows(Suite &suite) {
     for (const std::string name : {"love", "openttd"})
-        suite
-            .row("heap/trace/" + name, "Each call of traces/" + name +
-                                           ".trace.gz, again and again with no reset. neap has 1.1 times "
-                                           "the peak of live bytes.")
-            .add("neap", replaying<NeapHeap>(name))
-            .add_mallocs(replaying<ProcessHeap>(name));
+        add_heaps<Replay, PAGES>(
+            suite.row("heap/trace/" + name,
+                      "Each call of traces/" + name + ".trace.gz, again and again with no reset."),
+            name)
+            .add("neap, inlined", Replay::body<InlinedHeap<PAGES>>(name))
+            .unequal(
+                "\"neap, inlined\" is how a program uses the heap; the others are called through pointers.");
 }
 
 } // namespace bench

@@ -52,7 +52,8 @@ void add_command(Row &row, const std::string &name, const Command &command) {
 
 void add_row(Suite &suite, const std::string &name, const char *pattern, const std::string &package) {
     const std::string file = find_file(pattern), pahole = "/usr/bin/pahole";
-    Row &row = suite.row("layout, " + name, "list every type in the file, from " + package, "ms");
+    Row &row = suite.row("layout/" + name, "List every type in the file, from " + package + ".", "ms");
+    row.unequal("pahole lists only names and sizes. With --jobs it uses every core, and neap uses one.");
     row.threads = core_count();
     if (file.empty()) {
         row.add_missing("neap", package);

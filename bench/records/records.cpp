@@ -187,7 +187,12 @@ Row &add_formats(Row &row) {
 } // namespace
 
 void bench::define(Suite &suite) {
-    add_formats<Write>(suite.row("write packets", "32 commands of 4-32 B, made ready to send; a command"))
-        .add("neap records, any thread", Write<Neap<0>>());
-    add_formats<Read>(suite.row("read packets", "check those packets, then read by index; a command"));
+    add_formats<Write>(
+        suite.row("records/write", "Packets of 32 commands of 4-32 B, made ready to send; for each command."))
+        .add("neap records, any thread", Write<Neap<0>>())
+        .unequal(
+            "neap copies its records into the packet, where the others build in place. Length-first bytes "
+            "have no index, which their reader must build.");
+    add_formats<Read>(
+        suite.row("records/read", "Check those packets, then read by index; for each command."));
 }

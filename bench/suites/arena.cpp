@@ -155,6 +155,16 @@ struct Heap {
     void end() {}
 };
 
+// An arena that is called as a malloc is: through a pointer, with no state in the caller's registers.
+struct CalledNeap : Neap {
+    static inline neap_arena *current;
+    void *(*take)(size_t) = as_library(+[](size_t size) { return neap_arena_alloc(current, size, 16); });
+
+    explicit CalledNeap(Run &run) : Neap(run) { current = &arena; }
+    ThroughMemory<CalledNeap> begin() { return {opaque(this)}; }
+    void *alloc(size_t size) const { return take(size); }
+};
+
 // What happens in each frame, in the order of the sizes. A malloc also frees each block, before the
 // allocation whose number is `before`.
 struct Workload {
@@ -235,20 +245,33 @@ Body on(const MakeWorkload &make) {
     };
 }
 
-void add_row(Row &row, const MakeWorkload &make) {
+void add_inlined(Row &row, const MakeWorkload &make) {
     row.add("neap arena", on<Neap>(make)).add("neap cursor", on<NeapCursor>(make));
-    row.add("no allocator", on<NoAllocator>(make)).add("pmr monotonic", on<Pmr>(make));
+    row.add("no allocator", on<NoAllocator>(make)).baseline("no allocator");
+    row.add("pmr monotonic", on<Pmr>(make)).add("obstack", on<Obstack>(make));
 #if HAVE_FOONATHAN
     row.add("foonathan", on<Foonathan>(make));
 #else
     row.add_missing("foonathan", "libfoonathan-memory-dev");
 #endif
+    row.unequal("The cursor keeps its position in a register, and the others in memory.");
+}
+
+void add_called(Row &row, const MakeWorkload &make) {
+    row.add("neap arena", on<CalledNeap>(make));
 #if HAVE_APR
     row.add("APR", on<Apr>(make));
 #else
     row.add_missing("APR", "libapr1-dev");
 #endif
-    row.add("obstack", on<Obstack>(make)).add_mallocs(on<Heap>(make));
+    row.add_mallocs(on<Heap>(make))
+        .unequal(
+            "A malloc frees each block and serves any thread. An arena frees all at once, for one thread.");
+}
+
+void add_rows(Suite &suite, const std::string &name, const std::string &work, const MakeWorkload &make) {
+    add_inlined(suite.row(name, work + "; for each block. All are inlined."), make);
+    add_called(suite.row(name + "/called", "The same, with every contender called as a library is."), make);
 }
 
 // The span of addresses that unaligned blocks take, beyond their sizes.
@@ -270,12 +293,12 @@ void measure_overhead(Run &run) {
 } // namespace
 
 void bench::define(Suite &suite) {
-    add_row(suite.row("arena/16-256", "10,000 blocks of 16-256 B, then free them all; for each block."),
-            random_sizes);
-    add_row(suite.row("arena/openttd", "OpenTTD's blocks that die in their frame; for each block."),
-            [] { return frame_local_blocks("openttd"); });
-    add_row(suite.row("arena/love", "LÖVE's blocks that die in their frame; for each block."),
-            [] { return frame_local_blocks("love"); });
+    add_rows(suite, "arena/16-256", "10,000 blocks of 16-256 B, then free them all", random_sizes);
+    add_rows(suite, "arena/openttd", "OpenTTD's blocks that die in their frame",
+             [] { return frame_local_blocks("openttd"); });
+    add_rows(suite, "arena/love", "LÖVE's blocks that die in their frame",
+             [] { return frame_local_blocks("love"); });
     suite.row("arena/memory", "What a block takes beside its own bytes, at alignment 1.", "bytes")
-        .add("neap", measure_overhead);
+        .add("neap", measure_overhead)
+        .exact();
 }

@@ -66,8 +66,31 @@ struct PmrPool : Memory {
     auto allocator() { return polymorphic(resource); }
 };
 
-struct NewDelete {
-    static std::allocator<int> allocator() { return {}; }
+Malloc process_malloc;
+
+// What std::allocator does, less its call of operator new, which mimalloc 3 does not replace.
+template <class T>
+struct OnMalloc {
+    using value_type = T;
+    static constexpr size_t SIZE = sizeof(T); // NOLINT(bugprone-sizeof-expression): buckets are pointers
+
+    OnMalloc() = default;
+    template <class Other>
+    OnMalloc(const OnMalloc<Other> &) {}
+
+    static T *allocate(size_t count) {
+        void *block = process_malloc.alloc(count * SIZE);
+        if (!block)
+            refused();
+        return static_cast<T *>(block);
+    }
+    static void deallocate(T *block, size_t count) { process_malloc.free(block, count * SIZE); }
+    bool operator==(const OnMalloc &) const { return true; }
+    bool operator!=(const OnMalloc &) const { return false; }
+};
+
+struct Mallocs {
+    static OnMalloc<int> allocator() { return {}; }
     void end_pass() {}
 };
 
@@ -130,6 +153,7 @@ struct Map {
 
 template <class Work, class Source>
 void measure(Run &run) {
+    process_malloc = run.malloc;
     Work work;
     Source memory;
     while (run.again())
@@ -141,18 +165,22 @@ void measure(Run &run) {
 
 template <class Work>
 void add_rows(Suite &suite, const std::string &name, const std::string &work) {
+    const std::string terms =
+        "neap's allocators are inlined. Its resources, like the standard's, take a virtual call.";
     suite.row("cpp/" + name + "/arena", work)
-        .add("arena_allocator", measure<Work, Arena>)
-        .add("arena_resource", measure<Work, AsResource<Arena, neap::arena_resource>>)
-        .add("pmr monotonic", measure<Work, Monotonic>);
+        .add("neap::arena_allocator", measure<Work, Arena>)
+        .add("neap::arena_resource", measure<Work, AsResource<Arena, neap::arena_resource>>)
+        .add("pmr monotonic", measure<Work, Monotonic>)
+        .unequal(terms);
     suite.row("cpp/" + name + "/freeing", "The same, on allocators that take each block back.")
-        .add("pool_allocator", measure<Work, Pool>)
-        .add("pool_resource", measure<Work, AsResource<Pool, neap::pool_resource>>)
-        .add("heap_allocator", measure<Work, Heap>)
-        .add("heap_resource", measure<Work, AsResource<Heap, neap::heap_resource>>)
+        .add("neap::pool_allocator", measure<Work, Pool>)
+        .add("neap::pool_resource", measure<Work, AsResource<Pool, neap::pool_resource>>)
+        .add("neap::heap_allocator", measure<Work, Heap>)
+        .add("neap::heap_resource", measure<Work, AsResource<Heap, neap::heap_resource>>)
         .add("pmr pool", measure<Work, PmrPool>)
-        .add("an arena, which frees nothing", measure<Work, Arena>)
-        .add("std::allocator", measure<Work, NewDelete>);
+        .add_mallocs(measure<Work, Mallocs>)
+        .unequal(terms)
+        .unequal("Only the mallocs serve any thread.");
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 
 #include "harness/work.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <memory_resource>
 #if HAVE_ENTT
@@ -62,11 +63,17 @@ struct OnPages {
     bool operator!=(const OnPages &) const { return false; }
 };
 
+/// A particle that EnTT never moves, as slots never do.
+struct PinnedParticle : Particle {
+    static constexpr bool in_place_delete = true;
+};
+
 /// Two storages with no registry over them and their room reserved. It erases without testing the handle.
+template <class Item>
 struct Entt {
     using Handle = entt::entity;
     entt::basic_storage<Handle, Handle, OnPages<Handle>> entities;
-    entt::basic_storage<Particle, Handle, OnPages<Particle>> particles;
+    entt::basic_storage<Item, Handle, OnPages<Item>> particles;
 
     explicit Entt(uint32_t capacity) {
         entities.reserve(capacity);
@@ -74,7 +81,7 @@ struct Entt {
     }
     Handle create(Particle particle) {
         Handle handle = entities.generate();
-        particles.emplace(handle, particle);
+        particles.emplace(handle, Item{particle});
         return handle;
     }
     void destroy(Handle handle) {
@@ -84,16 +91,23 @@ struct Entt {
     const float *life(Handle handle) const {
         return particles.contains(handle) ? &particles.get(handle).life : nullptr;
     }
+    // A page at a time, which is faster than its iterators.
     void step_all() {
-        for (Particle &particle : particles)
-            step(particle);
+        using Traits = entt::component_traits<Item>;
+        const Handle *owners = particles.data();
+        for (size_t first = 0, size = particles.size(); first < size; first += Traits::page_size) {
+            Item *page = particles.raw()[first / Traits::page_size];
+            for (size_t i = 0, end = std::min(size - first, Traits::page_size); i < end; i++)
+                if (!Traits::in_place_delete || owners[first + i] != entt::tombstone)
+                    step(page[i]);
+        }
     }
 };
 #endif
 
-enum class Phase { CREATE, LOOK_UP, ITERATE, DESTROY };
+enum class Phase { CREATE, LOOK_UP, ITERATE, ITERATE_HALF, DESTROY };
 
-/// Each pass takes `count` particles through all four phases, and times one. Look-ups and destroys come in a
+/// Each pass takes `count` particles through all the phases, and times one. Look-ups and destroys come in a
 /// random order, so from the second pass on the free handles are in no order either.
 template <class Store>
 void run_phase(Run &run, uint32_t count, Phase timed) {
@@ -103,7 +117,8 @@ void run_phase(Run &run, uint32_t count, Phase timed) {
     uint64_t sum = 0;
     auto phase = [&](Phase which, auto work) {
         Run untimed({}, {});
-        (which == timed && run.checksum ? run : untimed).time(count, [&] { work(opaque(&owner)); });
+        size_t items = which == Phase::ITERATE_HALF ? count / 2 : count;
+        (which == timed && run.checksum ? run : untimed).time(items, [&] { work(opaque(&owner)); });
     };
     while (run.again()) {
         phase(Phase::CREATE, [count, out = handles.data()](Store *store) {
@@ -119,9 +134,15 @@ void run_phase(Run &run, uint32_t count, Phase timed) {
                 total += bits_of(store->life(handle));
             sum = total;
         });
-        phase(Phase::DESTROY, [&](Store *store) {
-            for (auto handle : mixed)
-                store->destroy(handle);
+        uint32_t destroyed = 0;
+        if (timed == Phase::ITERATE_HALF) {
+            for (; destroyed < count / 2; destroyed++)
+                owner.destroy(mixed[destroyed]);
+            phase(Phase::ITERATE_HALF, [](Store *store) { store->step_all(); });
+        }
+        phase(Phase::DESTROY, [first = mixed.data() + destroyed, end = mixed.data() + count](Store *store) {
+            for (auto *handle = first; handle != end; handle++)
+                store->destroy(*handle);
         });
         run.checksum = sum;
     }
@@ -132,13 +153,22 @@ Body phase_of(uint32_t count, Phase timed) {
     return [=](Run &run) { run_phase<Store>(run, count, timed); };
 }
 
-inline Row &add_entt(Row &row, [[maybe_unused]] uint32_t count, [[maybe_unused]] Phase timed) {
+enum class Addresses { MOVE, STAY };
+
+inline Row &add_entt(Row &row, Addresses addresses, [[maybe_unused]] uint32_t count,
+                     [[maybe_unused]] Phase timed) {
+    const char *name = addresses == Addresses::STAY ? "EnTT, in place" : "EnTT";
 #if HAVE_ENTT
-    return row.add("EnTT", phase_of<Entt>(count, timed));
+    return row.add(name, addresses == Addresses::STAY ? phase_of<Entt<PinnedParticle>>(count, timed)
+                                                      : phase_of<Entt<Particle>>(count, timed));
 #else
-    return row.add_missing("EnTT", "entt, from conda-forge");
+    return row.add_missing(name, "bench/fetch-peers");
 #endif
 }
+
+/// What a row that makes, finds or destroys items says about EnTT.
+constexpr const char *ENTT_DOES_MORE = "EnTT can grow, and keeps its entities apart from their components so "
+                                       "that one entity can have several.";
 
 /// The bytes that one more item costs beside its own, from the least `desc.size` that `init` accepts for a
 /// capacity. It leaves out what a container costs once.

@@ -120,17 +120,19 @@ Function *entry(const char *name) {
     return reinterpret_cast<Function *>(dlsym(RTLD_DEFAULT, name));
 }
 
-// mimalloc's own way to free many blocks together.
+// mimalloc's own way to free many blocks together. Version 3 is fastest through a heap's thread-local part.
 struct MimallocHeaps : Steps {
     void *(*create)() = entry<void *()>("mi_heap_new");
-    void *(*alloc)(void *, size_t) = entry<void *(void *, size_t)>("mi_heap_malloc_small");
+    void *(*local_part)(void *) = entry<void *(void *)>("mi_heap_theap");
+    void *(*alloc)(void *, size_t) = entry<void *(void *, size_t)>(local_part ? "mi_theap_malloc_small"
+                                                                              : "mi_heap_malloc_small");
     void (*destroy)(void *) = entry<void(void *)>("mi_heap_destroy");
 
     MimallocHeaps(Run &, unsigned) {}
     void work(unsigned, const Sizes &sizes) const {
-        void *heap = create();
+        void *heap = create(), *source = local_part ? local_part(heap) : heap;
         for (uint32_t size : sizes)
-            use(alloc(heap, size));
+            use(alloc(source, size));
         destroy(heap);
     }
 };
@@ -197,12 +199,15 @@ void add_row(Suite &suite, unsigned threads) {
                              " threads takes 10,000 blocks of 16-256 B, then all are freed; for each of a "
                              "thread's blocks. mimalloc has the faster of mi_free and mi_heap_destroy.");
     row.threads = threads;
-    row.add("lease", on<Leases>(threads))
-        .add("lease, reserved", on<ReservedLeases>(threads))
-        .add("no lease", on<Direct>(threads))
-        .add("private arenas", on<PrivateArenas>(threads))
+    row.add("neap lease", on<Leases>(threads))
+        .add("neap lease, reserved", on<ReservedLeases>(threads))
+        .add("neap, no lease", on<Direct>(threads))
+        .add("neap, an arena each", on<PrivateArenas>(threads))
         .add("atomic add", on<AtomicAdd>(threads))
-        .add_mallocs(best_of_malloc(threads));
+        .add_mallocs(best_of_malloc(threads))
+        .unequal(
+            "neap is inlined, and the mallocs are called. \"atomic add\" is one fetch-and-add, which can "
+            "neither align beyond 16 nor take a refused request back.");
 }
 
 } // namespace

@@ -107,6 +107,26 @@ struct Heap {
     void free(void *item) const { malloc.free(item, ITEM); }
 };
 
+// A pool that is called as a malloc is: through pointers, an item at a time.
+struct CalledNeap : Neap {
+    static inline neap_pool *current;
+    void *(*take)() = as_library(+[] { return neap_pool_alloc(current); });
+    void (*give)(void *) = as_library(+[](void *item) { neap_pool_free(current, item); });
+
+    explicit CalledNeap(Run &run) : Neap(run) { current = &pool; }
+    void *alloc() const { return take(); }
+    void free(void *item) const { give(item); }
+};
+
+template <class Pool>
+std::vector<void *> scattered_items(Pool &pool) {
+    std::vector<void *> in_order(LIVE), live;
+    pool.alloc_many(in_order.data(), LIVE);
+    for (uint32_t index : shuffled(LIVE))
+        live.push_back(in_order[index]);
+    return live;
+}
+
 // Frees a random live item and allocates another.
 struct Churn {
     template <class Pool>
@@ -134,10 +154,7 @@ struct Batches {
     static void run(Run &run) {
         Pool owner(run);
         std::vector<uint32_t> starts = random_numbers(OPERATIONS / BATCH, 0, LIVE - BATCH);
-        std::vector<void *> in_order(LIVE), live;
-        owner.alloc_many(in_order.data(), LIVE);
-        for (uint32_t index : shuffled(LIVE))
-            live.push_back(in_order[index]);
+        std::vector<void *> live = scattered_items(owner);
         while (run.again())
             run.time(OPERATIONS, [&] {
                 Pool *pool = opaque(&owner);
@@ -145,6 +162,38 @@ struct Batches {
                     pool->free_many(&live[start], BATCH);
                     opaque(pool);
                     pool->alloc_many(&live[start], BATCH);
+                }
+            });
+    }
+};
+
+// A frame in which a batch expires and another is spawned, with single items coming and going before each.
+struct Mixed {
+    static constexpr size_t SINGLES = 8, FRAMES = 200;
+
+    template <class Pool>
+    static void run(Run &run) {
+        Pool owner(run);
+        std::vector<uint32_t> starts = random_numbers(FRAMES, 0, LIVE / 2 - BATCH);
+        std::vector<uint32_t> victims = random_numbers(FRAMES * 2 * SINGLES, LIVE / 2, LIVE - 1);
+        std::vector<void *> live = scattered_items(owner);
+        while (run.again())
+            run.time(FRAMES * (BATCH + 2 * SINGLES), [&] {
+                Pool *pool = opaque(&owner);
+                void **items = live.data();
+                const uint32_t *victim = victims.data();
+                auto replace_singles = [&] {
+                    for (size_t i = 0; i < SINGLES; i++, victim++) {
+                        pool->free(items[*victim]);
+                        opaque(pool);
+                        items[*victim] = use(pool->alloc());
+                    }
+                };
+                for (uint32_t start : starts) {
+                    replace_singles();
+                    pool->free_many(&items[start], BATCH);
+                    replace_singles();
+                    pool->alloc_many(&items[start], BATCH);
                 }
             });
     }
@@ -160,7 +209,7 @@ void measure_overhead(Run &run) {
 }
 
 template <class Work>
-Row &add_contenders(Row &row) {
+Row &add_inlined(Row &row) {
     row.add("neap", Work::template run<Neap>);
 #if HAVE_BOOST
     row.add("boost::pool", Work::template run<OneByOne<Boost>>);
@@ -172,16 +221,36 @@ Row &add_contenders(Row &row) {
 #else
     row.add_missing("foonathan", "libfoonathan-memory-dev");
 #endif
-    return row.add("pmr pool", Work::template run<OneByOne<Pmr>>)
-        .add_mallocs(Work::template run<OneByOne<Heap>>);
+    return row.unequal(
+        "neap keeps statistics and tests that a freed item is its own; boost::pool does neither.");
+}
+
+template <class Work>
+void add_called(Row &row) {
+    row.add("neap", Work::template run<OneByOne<CalledNeap>>)
+        .add("pmr pool", Work::template run<OneByOne<Pmr>>)
+        .add_mallocs(Work::template run<OneByOne<Heap>>)
+        .unequal("The mallocs and the pmr pool take any size, and the mallocs serve any thread.");
 }
 
 } // namespace
 
 void bench::define(Suite &suite) {
-    add_contenders<Churn>(
-        suite.row("pool/single", "Free a random one of 2,870 items of 64 B, and allocate one."));
-    add_contenders<Batches>(suite.row("pool/batches", "The same, 64 at a time; for each item."));
+    const std::string called = "The same, with every contender called as a library is, an item at a time.";
+    const std::string batches =
+        "Only neap has calls for a batch; the peers' single calls are inlined in a loop.";
+    add_inlined<Churn>(suite.row(
+        "pool/single", "Free a random one of 2,870 items of 64 B, and allocate one. All are inlined."));
+    add_called<Churn>(suite.row("pool/single/called", called));
+    add_inlined<Batches>(
+        suite.row("pool/batches", "Free 64 scattered items, and allocate 64; for each item."))
+        .unequal(batches);
+    add_inlined<Mixed>(suite.row("pool/mixed",
+                                 "Such batches, with 8 single frees and allocs before each batch "
+                                 "call; for each item."))
+        .unequal(batches);
+    add_called<Mixed>(suite.row("pool/mixed/called", called));
     suite.row("pool/memory", "What an item takes beside its own bytes.", "bytes")
-        .add("neap", measure_overhead);
+        .add("neap", measure_overhead)
+        .exact();
 }

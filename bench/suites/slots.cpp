@@ -41,7 +41,12 @@ struct Neap {
 };
 
 Row &add_row(Suite &suite, const std::string &name, const std::string &work, Phase timed) {
-    return add_entt(suite.row(name, work).add("neap", phase_of<Neap>(COUNT, timed)), COUNT, timed);
+    Row &row = suite.row(name, work).add("neap", phase_of<Neap>(COUNT, timed));
+    add_entt(row, Addresses::STAY, COUNT, timed);
+    return add_entt(row, Addresses::MOVE, COUNT, timed)
+        .unequal(
+            "neap and \"EnTT, in place\" never move an item. \"EnTT\" moves one at each destroy, and so has "
+            "no holes to pass over.");
 }
 
 neap_result try_init(uint32_t capacity, const neap_desc &desc) {
@@ -55,11 +60,17 @@ neap_result try_init(uint32_t capacity, const neap_desc &desc) {
 
 void bench::define(Suite &suite) {
     add_row(suite, "slots/create", "Add and fill 10,000 items of 28 B, in slots freed at random.",
-            Phase::CREATE);
-    add_row(suite, "slots/look-up", "Check each handle and read a field, in a random order.", Phase::LOOK_UP);
-    add_row(suite, "slots/iterate", "Move each particle one step.", Phase::ITERATE);
-    add_row(suite, "slots/destroy", "Remove each by its handle, in a random order.", Phase::DESTROY);
+            Phase::CREATE)
+        .unequal(ENTT_DOES_MORE);
+    add_row(suite, "slots/look-up", "Check each handle and read a field, in a random order.", Phase::LOOK_UP)
+        .unequal(ENTT_DOES_MORE);
+    add_row(suite, "slots/iterate", "Move each particle one step, with every slot in use.", Phase::ITERATE);
+    add_row(suite, "slots/iterate-half", "The same after a random half are destroyed; for each one left.",
+            Phase::ITERATE_HALF);
+    add_row(suite, "slots/destroy", "Remove each by its handle, in a random order.", Phase::DESTROY)
+        .unequal(ENTT_DOES_MORE);
     suite.row("slots/memory", "What a slot takes beside its item.", "bytes")
         .add("neap", overhead_of(0, try_init))
-        .add("neap, recycling", overhead_of(NEAP_RECYCLE_OLDEST, try_init));
+        .add("neap, recycling", overhead_of(NEAP_RECYCLE_OLDEST, try_init))
+        .exact();
 }

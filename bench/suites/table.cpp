@@ -1,5 +1,5 @@
-// Dense rows behind handles. "neap" keeps the struct that EnTT keeps, in one column, and has the targets;
-// the other contender shows what a column for each field changes.
+// Dense rows behind handles. "neap" keeps the struct that EnTT keeps, in one column. The other contender
+// shows what a column for each field changes.
 #include "suites/handles.hpp"
 #include "suites/typed_table.hpp"
 
@@ -63,10 +63,13 @@ struct Split : TABLE_OF(split_table) {
 };
 
 void add_rows(Suite &suite, uint32_t count, const std::string &in_words) {
-    auto add_row = [&](const std::string &name, const std::string &work, Phase timed) -> Row & {
+    auto add_row = [&](const std::string &name, const std::string &work, Phase timed) {
         Row &row = suite.row("table/" + name + "-" + std::to_string(count), work);
         row.add("neap", phase_of<Whole>(count, timed)).add("neap, 7 columns", phase_of<Split>(count, timed));
-        return add_entt(row, count, timed);
+        add_entt(row, Addresses::MOVE, count, timed);
+        row.unequal("\"neap\" and EnTT keep whole structs; \"neap, 7 columns\" changes the layout too.");
+        if (timed != Phase::ITERATE)
+            row.unequal(ENTT_DOES_MORE);
     };
     add_row("create", "Add and fill " + in_words + " rows of seven floats.", Phase::CREATE);
     add_row("look-up", "Check each handle and read a field, in a random order.", Phase::LOOK_UP);
@@ -88,5 +91,6 @@ void bench::define(Suite &suite) {
     add_rows(suite, 100000, "100,000");
     suite.row("table/memory", "What a row takes beside its columns.", "bytes")
         .add("neap", overhead_of(0, try_init))
-        .add("neap, recycling", overhead_of(NEAP_RECYCLE_OLDEST, try_init));
+        .add("neap, recycling", overhead_of(NEAP_RECYCLE_OLDEST, try_init))
+        .exact();
 }
