@@ -77,9 +77,9 @@ def headline($work; claims):
 
 def headlines:
     mimalloc_in("demo/combat/mean") as $mimalloc
-    | table(["Work", "Level or ahead", "Behind"]; 3;
-        headline("a combat scene's frame, with \(row("demo/combat/heap calls")
-                     | "\(contender("neap").least | figure) heap calls for \(contender("glibc").least | figure)")";
+    | table(["Work", "neap is level, or better by", "neap is worse by"]; 3;
+        headline("a combat scene's frame: \(row("demo/combat/heap calls")
+                     | "\(contender("neap").least | figure) heap calls instead of \(contender("glibc").least | figure)")";
             ratio("mean"; "demo/combat/mean"; "neap"; contender("glibc", $mimalloc)),
             ratio("worst"; "demo/combat/worst"; "neap"),
             ratio("mean by the allocators alone"; "demo/combat/mean"; "neap-pointers"),
