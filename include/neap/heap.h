@@ -37,6 +37,11 @@ NEAP_API_ void neap_heap_destroy(neap_heap *heap);
 /// Frees every block, and keeps the memory and the peak. Clears 32 bytes for each 16 KiB that were in use.
 NEAP_API_ void neap_heap_reset(neap_heap *heap);
 
+/// Gives the OS back the pages past the first `keep` bytes that hold no live block, and returns how many
+/// bytes that was. Those above the last block are taken again with a system call, and those between blocks
+/// with page faults. A heap on a buffer or a parent has none to give. O(n) in the holes of a page or more.
+NEAP_API_ size_t neap_heap_trim(neap_heap *heap, size_t keep);
+
 /// Returns `size` uninitialised bytes at a multiple of `align`, and of 16, or NULL if they do not fit. It
 /// always succeeds if some hole is at least 12.5% larger than `size + align`, or if the last call freed such
 /// a block. Constant time.

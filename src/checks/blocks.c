@@ -2,6 +2,7 @@
 #include "checker.h"
 
 #include "../core/arithmetic.h"
+#include "../os/os.h"
 #include <string.h>
 
 static neap_ledger *ledger_of(const neap_region_ *region) {
@@ -90,6 +91,13 @@ void neap_on_grant(const neap_region_ *region, neap_block block) {
 void neap_on_bookkeeping(const neap_region_ *region, size_t offset, size_t size) {
     reuse_bytes(region, offset, offset + size);
     neap_bytes_expose(region, offset, size);
+}
+
+void neap_on_discard(const neap_region_ *region, size_t offset, size_t size) {
+    const neap_region_ *twin = &region->listener->twin;
+    reuse_bytes(region, offset, offset + size);
+    if (neap_region_is_on_pages(twin))
+        (void)neap_os_discard(twin->base + offset, size);
 }
 
 // What a resized block has left behind, if `from` is before `to`.

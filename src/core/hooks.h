@@ -108,6 +108,9 @@ void neap_on_reset(neap_region_ *region, size_t low_bytes, size_t high_bytes);
 /// The allocator takes free bytes for its own use.
 void neap_on_bookkeeping(const neap_region_ *region, size_t offset, size_t size);
 
+/// Free bytes, whole pages, are about to go back to the OS. Their twins go too.
+void neap_on_discard(const neap_region_ *region, size_t offset, size_t size);
+
 /// These bytes hold no row any more, but a vector loop may still touch them.
 void neap_on_vacate(const neap_region_ *region, size_t offset, size_t size);
 

@@ -109,6 +109,11 @@ void neap_heap_reset(neap_heap *heap) {
     leave_call(&heap->region);
 }
 
+void neap_heap_end_within(neap_heap *heap, size_t bytes) {
+    neap_spans_set_end(&heap->spans, heap_end_in(heap, bytes));
+    open_heap_inline(heap);
+}
+
 bool neap_heap_grow_top(neap_heap *heap, size_t size) {
     size_t top = heap_top(heap);
     if (size == 0 || size > heap_room_from(heap, top) ||
@@ -117,8 +122,7 @@ bool neap_heap_grow_top(neap_heap *heap, size_t size) {
     size_t end = heap_end_in(heap, heap->region.committed);
     if (heap->slab_region.base && !neap_region_grow(&heap->slab_region, slab_table_bytes(end)))
         return false;
-    neap_spans_extend(&heap->spans, end);
-    open_heap_inline(heap);
+    neap_heap_end_within(heap, heap->region.committed);
     return true;
 }
 

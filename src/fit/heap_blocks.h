@@ -32,6 +32,9 @@ static inline size_t heap_room_from(const neap_heap *heap, size_t span) {
     return heap->spans.first + heap->capacity - span;
 }
 
+/// Makes the spans end with the first `bytes` of the region, which must leave a hole at the end.
+void neap_heap_end_within(neap_heap *heap, size_t bytes);
+
 /// Makes the hole at the end at least `size` bytes, and the first in its bin.
 bool neap_heap_grow_top(neap_heap *heap, size_t size);
 

@@ -48,10 +48,6 @@ static inline size_t cut_span(neap_spans_ *spans, size_t hole, size_t room, size
     return span;
 }
 
-static inline size_t first_hole_in(const neap_spans_ *spans, size_t bin) {
-    return *span_word(spans, span_head(bin));
-}
-
 void neap_spans_reset(neap_spans_ *spans, size_t most) {
     memset(spans->base, 0, spans_bookkeeping(most));
     *span_word(spans, SPAN_STAND_IN + SPAN_LINK) = span_head(NO_BIN);
@@ -142,7 +138,7 @@ size_t neap_spans_slide(neap_spans_ *spans, size_t span, size_t size, size_t ali
     return cut_span(spans, hole, room, lead, size);
 }
 
-void neap_spans_extend(neap_spans_ *spans, size_t end) {
+void neap_spans_set_end(neap_spans_ *spans, size_t end) {
     size_t last = spans->end - span_hole_before(spans, spans->end);
     unlist_hole(spans, last, spans->end - last);
     make_hole(spans, last, end - last);

@@ -26,6 +26,7 @@ enum {
     SPAN_LEAST = 4 * SPAN_WORD,
     SPAN_IS_HOLE = 1,
     SPAN_FOLLOWS_HOLE = 2,
+    SPAN_IS_TRIMMED = 4,       // a hole that has not changed since heap_trim.c gave pages of it back
     SPAN_NEXT = SPAN_WORD,     // the offsets in a hole of the next in its list ...
     SPAN_LINK = 2 * SPAN_WORD, // ... and of where the word that names this one is
     SPAN_STAND_IN = SPAN_LEAST,
@@ -72,6 +73,10 @@ static inline size_t span_head(size_t bin) {
     return SPAN_HEADS + bin * SPAN_WORD;
 }
 
+static inline size_t first_hole_in(const neap_spans_ *spans, size_t bin) {
+    return *span_word(spans, span_head(bin));
+}
+
 static inline size_t span_bin(size_t size) {
     return bin_of(size / SPAN_UNIT);
 }
@@ -99,8 +104,8 @@ bool neap_spans_resize(neap_spans_ *spans, size_t span, size_t size);
 /// holes on both sides allow. Returns where it is then, or NO_SPAN.
 size_t neap_spans_slide(neap_spans_ *spans, size_t span, size_t size, size_t align, uintptr_t origin);
 
-/// Adds the bytes up to a later `end`.
-void neap_spans_extend(neap_spans_ *spans, size_t end);
+/// Moves the end further out, or back to a place inside the last hole.
+void neap_spans_set_end(neap_spans_ *spans, size_t end);
 
 /// The largest size that neap_spans_take would find.
 size_t neap_spans_largest(const neap_spans_ *spans);

@@ -28,6 +28,11 @@ bool neap_os_decommit(void *pages, size_t size, unsigned flags) {
     return false;
 }
 
+bool neap_os_discard(void *pages, size_t size) {
+    (void)pages, (void)size;
+    return false;
+}
+
 void neap_os_release(void *pages, size_t size) {
     (void)pages, (void)size;
 }

@@ -21,6 +21,9 @@ bool neap_os_commit(void *pages, size_t size, unsigned flags);
 /// Gives the memory back and keeps the addresses, which fault until they are committed again.
 bool neap_os_decommit(void *pages, size_t size, unsigned flags);
 
+/// Gives the memory of committed pages back. They stay usable, lose their contents, and fault when touched.
+bool neap_os_discard(void *pages, size_t size);
+
 /// Ends a whole reservation.
 void neap_os_release(void *pages, size_t size);
 

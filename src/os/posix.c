@@ -35,7 +35,7 @@ void *neap_os_reserve(size_t size, unsigned flags) {
     return map_inaccessible(NULL, size, flags);
 }
 
-#if defined(MADV_POPULATE_WRITE) || defined(MADV_HUGEPAGE)
+#ifdef __linux__
 // Returns the error or 0, and leaves the caller's errno alone.
 static int advise(void *pages, size_t size, int advice) {
     int kept = errno;
@@ -72,6 +72,14 @@ bool neap_os_commit(void *pages, size_t size, unsigned flags) {
 
 bool neap_os_decommit(void *pages, size_t size, unsigned flags) {
     return map_inaccessible(pages, size, flags) != NULL;
+}
+
+bool neap_os_discard(void *pages, size_t size) {
+#ifdef __linux__
+    return advise(pages, size, MADV_DONTNEED) == 0;
+#else // where that advice frees nothing until memory is short
+    return mmap(pages, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == pages;
+#endif
 }
 
 void neap_os_release(void *pages, size_t size) {

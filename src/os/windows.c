@@ -31,6 +31,15 @@ bool neap_os_decommit(void *pages, size_t size, unsigned flags) {
     return VirtualFree(pages, size, MEM_DECOMMIT) != 0;
 }
 
+// Unlocking pages that are not locked "fails", and takes them out of the working set.
+bool neap_os_discard(void *pages, size_t size) {
+    DWORD error = GetLastError();
+    bool is_reset = VirtualAlloc(pages, size, MEM_RESET, PAGE_READWRITE) != NULL;
+    (void)VirtualUnlock(pages, size);
+    SetLastError(error);
+    return is_reset;
+}
+
 void neap_os_release(void *pages, size_t size) {
     (void)size;
     (void)VirtualFree(pages, 0, MEM_RELEASE);

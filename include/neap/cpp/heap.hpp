@@ -42,6 +42,8 @@ public:
         neap_heap_free(native(), const_cast<void *>(block));
     }
 
+    size_t trim(size_t keep) { return neap_heap_trim(native(), keep); }
+
     size_t usable_size(const void *block) const { return neap_heap_usable_size(native(), block); }
     size_t largest_request() { return neap_heap_largest_request(native()); }
     double fragmentation() { return neap_heap_fragmentation(native()); }
