@@ -33,6 +33,13 @@ TEST(a_rebuild_lends_no_names_with_or_without_a_build_id) {
     }
 }
 
+TEST(a_stripped_copy_does_not_hide_the_cached_names) {
+    must("gcc -g game.c -o game && strip game -o shipped");
+    record_game("");
+    must("rm game");
+    assert_named(REPORT("game.neap"));
+}
+
 TEST(a_module_that_the_trace_cannot_identify_comes_with_a_warning) {
     must("gcc -g -Wl,--build-id=none game.c -o game");
     g_autofree char *path = g_canonicalize_filename("game", NULL);
@@ -148,6 +155,7 @@ TEST(a_library_that_is_gone_is_found_by_its_original_beside_the_game) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         NAMES_TEST(a_rebuild_lends_no_names_with_or_without_a_build_id),
+        NAMES_TEST(a_stripped_copy_does_not_hide_the_cached_names),
         NAMES_TEST(a_module_that_the_trace_cannot_identify_comes_with_a_warning),
         NAMES_TEST(debug_dir_finds_a_binary_that_has_moved_under_any_name),
         NAMES_TEST(debug_dir_finds_the_unstripped_copy_of_a_binary),

@@ -71,6 +71,22 @@ TEST(folded_functions_are_all_named_and_get_no_line) {
     }
 }
 
+// gcc turns the second of two exported functions into a jump to the first, unless they are very short.
+TEST(so_are_functions_that_the_compiler_folded) {
+    must("sed -i 's/__attribute__((noinline))//; s/    free(sink);/& sink = malloc(1); & sink = malloc(2); "
+         "&/' twins.c");
+    static const char *const flags[] = {"", "-fcf-protection -ffunction-sections"};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        must("gcc -g -O2 -fno-inline %s twins.c -o game", flags[i]);
+        assert_folded("spawn_bullet or spawn_enemy");
+    }
+    must("echo 'void respawn(void) { spawn_bullet(); }' >> twins.c"); // a jump too, but of the source
+    must("gcc -g -O2 -fno-inline -fno-ipa-icf twins.c -o game");
+    record_game("");
+    assert_string_equal(notes_of(REPORT("game.neap")), "[]");
+    assert_text(REPORT("game.neap"), "sites.0.function", "spawn_bullet");
+}
+
 TEST(so_are_folded_overloads) {
     must("sed 's/spawn_enemy(void/spawn(int/; s/spawn_enemy(/spawn(1/; s/spawn_bullet/spawn/' twins.c > "
          "twins.cpp");
@@ -94,6 +110,7 @@ int main(void) {
         NAMES_TEST(so_does_a_discarded_section_of_many_functions),
         NAMES_TEST(names_hold_under_link_time_optimisation_and_with_the_least_debug_information),
         NAMES_TEST(folded_functions_are_all_named_and_get_no_line),
+        NAMES_TEST(so_are_functions_that_the_compiler_folded),
         NAMES_TEST(so_are_folded_overloads),
         NAMES_TEST(a_stripped_function_does_not_take_the_name_of_the_symbol_before_it),
     };

@@ -139,6 +139,7 @@ TEST(a_version_1_name_cache_is_read) {
     assert_int_equal(trace_writer_finish(writer, TRACE_EXITED, 0), 0);
     fclose(file);
     assert_has(NEAP("report", "game.neap").out, "World::update  world.cpp:42  via std::vector::push_back");
+    assert_has(NEAP("report", "game.neap").out, "were cached by neap 0.1");
 
     write_file("neap/names-1/c0ffee.json", "{\"11a3\": [[");
     assert_has(NEAP("report", "game.neap").out, "game+0x11a3");

@@ -59,7 +59,7 @@ void call_namer_free(call_namer *namer) {
     g_free(namer);
 }
 
-// Appends what is known of the address, which may be nothing. Returns the module's path.
+// Fills the empty `lines` with what is known of the address, which may be nothing. Returns the module's path.
 static const char *look_up(call_namer *namer, uint32_t number, uint64_t address, GArray *lines) {
     if (number == TRACE_NO_MODULE)
         return g_intern_static_string("[generated code]");
@@ -74,13 +74,19 @@ static const char *look_up(call_namer *namer, uint32_t number, uint64_t address,
     if (module->symbols) {
         module_symbols_describe(module->symbols, address, lines);
         name_cache_put(module->cache, address, lines);
-        module->status.flaw = module_symbols_flaw(module->symbols);
-    } else {
-        cache_result result = name_cache_get(module->cache, address, lines);
-        module->status.has_old_names |= result == CACHE_OLD_HIT;
-        if (result == CACHE_MISS)
-            module->status.problem = module->problem;
     }
+    // The file that stands in for the recorded one may be a stripped copy, and know less than the cache.
+    cache_result cached = CACHE_MISS;
+    g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(source_line));
+    if (module->problem && (!lines->len || !g_array_index(lines, source_line, 0).file))
+        cached = name_cache_get(module->cache, address, kept);
+    if (cached != CACHE_MISS)
+        g_array_append_vals(g_array_set_size(lines, 0), kept->data, kept->len);
+    module->status.has_old_names |= cached == CACHE_OLD_HIT;
+    if (!lines->len)
+        module->status.problem = module->problem;
+    else if (module->symbols && !g_array_index(lines, source_line, 0).file)
+        module->status.flaw = module_symbols_flaw(module->symbols);
     return module->status.path;
 }
 

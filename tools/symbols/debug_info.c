@@ -16,10 +16,11 @@ typedef struct {
 typedef struct {
     GArray *functions; // of die_span
     line_table *lines;
-    bool lacks_split_part;
+    bool lacks_split_part, is_gccs;
 } unit_index;
 
 struct debug_info {
+    uint64_t bias;
     span code; // linkers move what they discard out of this, to 0, 1 or -1
     const Elf_Data *line_section;
     GArray *units;       // of die_span
@@ -53,10 +54,11 @@ static void free_unit_index(void *pointer) {
     g_free(index);
 }
 
-debug_info *debug_info_new(Dwarf *dwarf) {
+debug_info *debug_info_new(Dwarf *dwarf, uint64_t bias) {
     Elf *elf = dwarf_getelf(dwarf);
     debug_info *info = g_new(debug_info, 1);
-    *info = (debug_info){.code = elf_code_span(elf),
+    *info = (debug_info){.bias = bias,
+                         .code = elf_code_span(elf),
                          .line_section = elf_getdata(elf_find_section(elf, ".debug_line"), NULL),
                          .units = g_array_new(FALSE, FALSE, sizeof(die_span)),
                          .indices = g_hash_table_new_full(NULL, NULL, NULL, free_unit_index)};
@@ -84,11 +86,15 @@ static const unit_index *index_of(debug_info *info, Dwarf_Die *unit) {
     Dwarf_Word offset = UINT64_MAX;
     dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset);
 
+    Dwarf_Die *whole = type == DW_UT_skeleton && split.addr ? &split : unit;
+    const char *producer = dwarf_formstring(dwarf_attr(whole, DW_AT_producer, &attribute));
+
     index = g_new(unit_index, 1);
     *index = (unit_index){.functions = g_array_new(FALSE, FALSE, sizeof(die_span)),
                           .lines = line_table_new(info->line_section, offset, info->code),
-                          .lacks_split_part = type == DW_UT_skeleton && !split.addr};
-    add_functions(info, index->functions, type == DW_UT_skeleton && split.addr ? &split : unit, 0);
+                          .lacks_split_part = type == DW_UT_skeleton && !split.addr,
+                          .is_gccs = producer && g_str_has_prefix(producer, "GNU ")};
+    add_functions(info, index->functions, whole, 0);
     spans_sort(index->functions);
     g_hash_table_insert(info->indices, unit->addr, index);
     return index;
@@ -141,6 +147,7 @@ static source_line line_of_call(Dwarf_Die *unit, Dwarf_Die *inlined) {
 }
 
 bool debug_info_describe(debug_info *info, uint64_t address, uint64_t entry, GArray *lines) {
+    address -= info->bias;
     die_span *unit = spans_find(info->units, address);
     if (!unit)
         return true;
@@ -149,7 +156,7 @@ bool debug_info_describe(debug_info *info, uint64_t address, uint64_t entry, GAr
         return false;
     unsigned first = lines->len;
     const char *function = NULL;
-    const die_span *outermost = function_at(index, address, entry);
+    const die_span *outermost = function_at(index, address, entry - info->bias);
     if (outermost) {
         Dwarf_Die scope = outermost->die;
         function = name_of(&scope);
@@ -167,4 +174,14 @@ bool debug_info_describe(debug_info *info, uint64_t address, uint64_t entry, GAr
     innermost.function = function;
     g_array_insert_val(lines, first, innermost);
     return true;
+}
+
+bool debug_info_shows_folding(debug_info *info, uint64_t from, uint64_t to) {
+    die_span *own = spans_find(info->units, from - info->bias),
+             *other = spans_find(info->units, to - info->bias);
+    if (!other || (own && own->die.addr != other->die.addr))
+        return false;
+    const unit_index *index = index_of(info, &other->die);
+    return index->is_gccs && spans_find(index->functions, to - info->bias) &&
+           !spans_find(index->functions, from - info->bias);
 }

@@ -28,3 +28,10 @@ void *spans_find(GArray *spans, uint64_t address) {
             found = span_at(spans, i - 1);
     return found;
 }
+
+void *spans_next_alike(GArray *spans, const void *element) {
+    size_t next = (size_t)((const char *)element - spans->data) / g_array_get_element_size(spans) + 1;
+    return next < spans->len && span_at(spans, next)->start == ((const span *)element)->start
+               ? span_at(spans, next)
+               : NULL;
+}

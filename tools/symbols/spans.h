@@ -21,4 +21,7 @@ void spans_sort(GArray *spans);
 /// Of the elements that start last at or before `address`, the first that holds it; or NULL.
 void *spans_find(GArray *spans, uint64_t address);
 
+/// The element after `element`, if the two start together; otherwise NULL.
+void *spans_next_alike(GArray *spans, const void *element);
+
 #endif

@@ -1,5 +1,5 @@
-// Compilers and linkers fold functions with identical code into one, which then has all their symbols. Which
-// of them a call meant cannot be told from its address.
+// Compilers and linkers fold functions with identical code into one. That then has all their symbols, or,
+// where each needs an address of its own, the others jump to it. Which of them a call meant cannot be told.
 #include "symbols/symbol_table.h"
 
 #include "symbols/names.h"
@@ -15,9 +15,43 @@ typedef struct {
     unsigned binding; // an STB_ constant
 } function_symbol;
 
+// A function that does nothing but jump.
+typedef struct {
+    span target;
+    function_symbol from;
+} jump;
+
+struct symbol_table {
+    GArray *functions, *jumps;
+};
+
+// Where a function of x86-64 jumps to, if that is all it does; otherwise 0.
+static uint64_t jump_target(Dwfl_Module *module, span function) {
+    static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
+    enum { SHORT_JUMP = 0xeb, SHORT_SIZE = 2, NEAR_JUMP = 0xe9, NEAR_SIZE = 5 };
+    Dwarf_Addr offset = function.start, size = function.end - function.start, bias;
+    if (size > sizeof endbr64 + NEAR_SIZE)
+        return 0;
+    const Elf_Data *section = elf_getdata(dwfl_module_address_section(module, &offset, &bias), NULL);
+    if (!section || !section->d_buf || offset > section->d_size || size > section->d_size - offset)
+        return 0;
+    const uint8_t *code = (const uint8_t *)section->d_buf + offset;
+    if (size > sizeof endbr64 && memcmp(code, endbr64, sizeof endbr64) == 0)
+        code += sizeof endbr64, size -= sizeof endbr64;
+    if (size == SHORT_SIZE && *code == SHORT_JUMP)
+        return function.end + (uint64_t)(int8_t)code[1];
+    if (size != NEAR_SIZE || *code != NEAR_JUMP)
+        return 0;
+    int32_t distance;
+    memcpy(&distance, code + 1, sizeof distance);
+    return function.end + (uint64_t)distance;
+}
+
 // libdwfl's own look-up scans every symbol, and settles for the nearest.
-GArray *symbol_table_read(Dwfl_Module *module) {
-    GArray *table = g_array_new(FALSE, FALSE, sizeof(function_symbol));
+symbol_table *symbol_table_new(Dwfl_Module *module) {
+    symbol_table *table = g_new(symbol_table, 1);
+    table->functions = g_array_new(FALSE, FALSE, sizeof(function_symbol));
+    table->jumps = g_array_new(FALSE, FALSE, sizeof(jump));
     for (int i = 0, count = dwfl_module_getsymtab(module); i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address;
@@ -27,17 +61,31 @@ GArray *symbol_table_read(Dwfl_Module *module) {
             section == SHN_UNDEF)
             continue;
         function_symbol function = {{address, address + symbol.st_size}, name, GELF_ST_BIND(symbol.st_info)};
-        g_array_append_val(table, function);
+        g_array_append_val(table->functions, function);
+        uint64_t target = jump_target(module, function.addresses);
+        if (target)
+            g_array_append_vals(table->jumps, &(jump){{target, target + 1}, function}, 1);
     }
-    spans_sort(table);
+    spans_sort(table->functions);
+    spans_sort(table->jumps);
     return table;
 }
 
-// C libraries give a function further names, which are weak or start with an underscore. 0 is for a name that
-// is neither.
+void symbol_table_free(symbol_table *table) {
+    g_array_unref(table->functions);
+    g_array_unref(table->jumps);
+    g_free(table);
+}
+
+unsigned symbol_table_size(const symbol_table *table) {
+    return table->functions->len;
+}
+
+// C libraries give a function further names, which are weak or start with an underscore. So does g++, in an
+// older mangling that can no longer be read. 0 is for a name that is none of these.
 static int alias_rank(const function_symbol *symbol) {
     if (is_mangled(symbol->name))
-        return 0;
+        return is_mangled(intern_function(symbol->name));
     return 2 * (*symbol->name == '_') + (symbol->binding == STB_WEAK);
 }
 
@@ -64,21 +112,38 @@ static const char *list_of(GPtrArray *names) {
     return g_intern_string(text->str);
 }
 
-symbol_match symbol_table_find(GArray *table, uint64_t address) {
-    const function_symbol *first = spans_find(table, address);
-    if (!first)
+// The symbols of the function at `address`, and of those that were folded into it.
+static GPtrArray *symbols_at(const symbol_table *table, uint64_t address, debug_info *debug) {
+    GPtrArray *found = g_ptr_array_new();
+    function_symbol *symbol = spans_find(table->functions, address);
+    if (!symbol)
+        return found;
+    uint64_t start = symbol->addresses.start;
+    for (; symbol; symbol = spans_next_alike(table->functions, symbol))
+        if (address < symbol->addresses.end)
+            g_ptr_array_add(found, symbol);
+    for (jump *next = debug ? spans_find(table->jumps, start) : NULL; next;
+         next = spans_next_alike(table->jumps, next))
+        if (debug_info_shows_folding(debug, next->from.addresses.start, start))
+            g_ptr_array_add(found, &next->from);
+    return found;
+}
+
+symbol_match symbol_table_find(const symbol_table *table, uint64_t address, debug_info *debug) {
+    g_autoptr(GPtrArray) symbols = symbols_at(table, address, debug);
+    if (symbols->len == 0)
         return (symbol_match){0};
-    const function_symbol *best = first, *end = first,
-                          *last = &g_array_index(table, function_symbol, table->len - 1);
-    for (; end <= last && end->addresses.start == first->addresses.start; end++)
-        if (address < end->addresses.end && alias_rank(end) < alias_rank(best))
-            best = end;
+    const function_symbol *first = symbols->pdata[0], *best = first;
+    for (unsigned i = 1; i < symbols->len; i++)
+        if (alias_rank(symbols->pdata[i]) < alias_rank(best))
+            best = symbols->pdata[i];
 
     symbol_match match = {first->addresses.start, intern_function(best->name), is_mangled(best->name), false};
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_ptr_array_add(names, (void *)match.name);
-    for (const function_symbol *other = first; other < end; other++) {
-        if (other == best || address >= other->addresses.end || alias_rank(other) > 0)
+    for (unsigned i = 0; i < symbols->len; i++) {
+        const function_symbol *other = symbols->pdata[i];
+        if (other == best || alias_rank(other) > 0)
             continue;
         const char *name = intern_function(other->name);
         match.is_folded = match.is_folded || name != match.name || are_namesakes(best, other);

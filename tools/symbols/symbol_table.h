@@ -2,8 +2,9 @@
 #ifndef NEAP_TOOLS_SYMBOL_TABLE_H
 #define NEAP_TOOLS_SYMBOL_TABLE_H
 
+#include "symbols/debug_info.h"
+
 #include <elfutils/libdwfl.h>
-#include <glib.h>
 #include <stdbool.h>
 
 /// What the symbols say of the function at an address.
@@ -14,9 +15,14 @@ typedef struct {
     bool is_folded; ///< several functions share this code, and `name` lists them with FOLDED_SEPARATOR
 } symbol_match;
 
-/// Free it with g_array_unref. It lasts no longer than the module.
-GArray *symbol_table_read(Dwfl_Module *module);
+typedef struct symbol_table symbol_table;
 
-symbol_match symbol_table_find(GArray *table, uint64_t address);
+/// It lasts no longer than the module.
+symbol_table *symbol_table_new(Dwfl_Module *module);
+void symbol_table_free(symbol_table *table);
+unsigned symbol_table_size(const symbol_table *table);
+
+/// `debug` may be NULL.
+symbol_match symbol_table_find(const symbol_table *table, uint64_t address, debug_info *debug);
 
 #endif

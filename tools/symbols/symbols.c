@@ -25,10 +25,9 @@ struct symbol_search {
 
 struct module_symbols {
     Dwfl *session;
-    GArray *functions;
+    symbol_table *functions;
     debug_info *debug; // NULL if there is none that can be trusted
-    Dwarf_Addr debug_bias;
-    Dwarf *shared; // dwz's file, if libdw did not find it itself
+    Dwarf *shared;     // dwz's file, if libdw did not find it itself
     int shared_descriptor;
     const char *flaw;
 };
@@ -126,10 +125,10 @@ static module_symbols *open_file(symbol_search *search, const char *path) {
     }
     module_symbols *symbols = g_new(module_symbols, 1);
     *symbols = (module_symbols){.session = session, .shared_descriptor = -1};
-    Dwarf *dwarf = dwfl_module_getdwarf(module, &symbols->debug_bias);
+    Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
     symbols->flaw = find_flaw(search, symbols, module, dwarf);
-    symbols->debug = dwarf && !symbols->flaw ? debug_info_new(dwarf) : NULL;
-    symbols->functions = symbol_table_read(module);
+    symbols->debug = dwarf && !symbols->flaw ? debug_info_new(dwarf, bias) : NULL;
+    symbols->functions = symbol_table_new(module);
     return symbols;
 }
 
@@ -138,7 +137,7 @@ void module_symbols_close(module_symbols *symbols) {
         return;
     if (symbols->debug)
         debug_info_free(symbols->debug);
-    g_array_unref(symbols->functions);
+    symbol_table_free(symbols->functions);
     dwfl_end(symbols->session);
     dwarf_end(symbols->shared);
     if (symbols->shared_descriptor >= 0)
@@ -153,7 +152,8 @@ static bool has_lines(const module_symbols *symbols) {
 // Returns the one of `best` and the file at `path` that knows more, and closes the other.
 static module_symbols *try_file(symbol_search *search, module_symbols *best, const char *path) {
     module_symbols *other = path && !has_lines(best) ? open_file(search, path) : NULL;
-    bool is_better = other && (!best || other->debug || other->functions->len > best->functions->len);
+    bool is_better = other && (!best || other->debug ||
+                               symbol_table_size(other->functions) > symbol_table_size(best->functions));
     module_symbols_close(is_better ? best : other);
     return is_better ? other : best;
 }
@@ -196,13 +196,11 @@ module_symbols *module_symbols_open(symbol_search *search, trace_module module, 
 
 void module_symbols_describe(module_symbols *symbols, uint64_t address, GArray *lines) {
     unsigned first = lines->len;
-    symbol_match symbol = symbol_table_find(symbols->functions, address);
-    Dwarf_Addr bias = symbols->debug_bias;
+    symbol_match symbol = symbol_table_find(symbols->functions, address, symbols->debug);
     if (symbols->debug && !symbol.is_folded &&
-        !debug_info_describe(symbols->debug, address - bias, symbol.start - bias, lines))
-        symbols->flaw =
-            "its .dwo files are missing or from another build. Put them back, or beside it (a .dwp "
-            "file will not do), or build without -gsplit-dwarf";
+        !debug_info_describe(symbols->debug, address, symbol.start, lines))
+        symbols->flaw = "its .dwo files are missing or from another build. Put them back (a .dwp file will "
+                        "not do), or build without -gsplit-dwarf";
     if (lines->len == first)
         g_array_append_vals(lines, &(source_line){0}, 1);
     // DWARF leaves the scope out of the name of a C++ function with internal linkage; its symbol has it.

@@ -23,9 +23,9 @@ void symbol_search_free(symbol_search *search);
 
 typedef struct module_symbols module_symbols;
 
-/// Opens the best file of the very build that was recorded. If there is none, gives NULL, and in `*problem`
-/// what has become of the file at the recorded path. A module without an identity is taken on trust, by its
-/// name.
+/// Opens the best file of the very build that was recorded; NULL if there is none. `*problem` says what has
+/// become of the file at the recorded path, and is NULL if that is still the one. A module without an
+/// identity is taken on trust, by its name.
 module_symbols *module_symbols_open(symbol_search *search, trace_module module, const char **problem);
 void module_symbols_close(module_symbols *symbols);
 
