@@ -4,12 +4,11 @@
 #include "trace/fingerprint.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 struct file_index {
     GHashTable *paths;   // from an identity or a name to a GPtrArray that ends with NULL
-    GHashTable *folders; // those that were read, by their real paths, which keeps links from looping
+    GHashTable *folders; // those that were read
 };
 
 const char *module_identity(trace_module module) {
@@ -35,7 +34,7 @@ char *file_identity(const char *path) {
 file_index *file_index_new(void) {
     file_index *index = g_new(file_index, 1);
     index->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    index->folders = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    index->folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return index;
 }
 
@@ -59,20 +58,21 @@ static void add_file(file_index *index, const char *path) {
     g_autofree char *identity = file_identity(path), *name = g_path_get_basename(path);
     if (!identity)
         return;
-    list_under(index, identity, path);
-    list_under(index, name, path);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL); // libdwfl follows debug links from it
+    list_under(index, identity, absolute);
+    list_under(index, name, absolute);
 }
 
 void file_index_add(file_index *index, const char *path, unsigned depth) {
-    char *real = g_file_test(path, G_FILE_TEST_IS_DIR) ? realpath(path, NULL) : NULL;
-    if (!real) {
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
         add_file(index, path);
         return;
     }
-    g_autoptr(GDir) listing = g_hash_table_add(index->folders, real) ? g_dir_open(real, 0, NULL) : NULL;
+    bool is_new = g_hash_table_add(index->folders, g_canonicalize_filename(path, NULL));
+    g_autoptr(GDir) listing = is_new ? g_dir_open(path, 0, NULL) : NULL;
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *inner = g_build_filename(real, name, NULL);
-        if (depth > 0)
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        if (depth > 0 && !g_file_test(inner, G_FILE_TEST_IS_SYMLINK))
             file_index_add(index, inner, depth - 1);
         else
             add_file(index, inner);

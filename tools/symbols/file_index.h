@@ -17,7 +17,8 @@ typedef struct file_index file_index;
 file_index *file_index_new(void);
 void file_index_free(file_index *index);
 
-/// Adds a file, or the files in a folder and up to `depth` folders below it. A second time, it adds nothing.
+/// Adds a file, or the files in a folder and up to `depth` folders below it. It follows no link to a folder,
+/// and reads none twice.
 void file_index_add(file_index *index, const char *path, unsigned depth);
 
 /// The paths of the files with that identity or that name, ending with NULL. They last as long as the index;

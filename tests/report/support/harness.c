@@ -12,6 +12,7 @@ static json_t *last_json;
 
 int enter_scratch(void **state) {
     (void)state;
+    g_free(scratch);
     scratch = g_dir_make_tmp("neap-report-XXXXXX", NULL);
     g_unsetenv("DEBUGINFOD_URLS");
     g_setenv("G_DEBUG", "fatal-criticals", TRUE);
