@@ -50,11 +50,11 @@ static size_t pack(const piece *pieces, size_t count, piece *units, size_t *home
 
 bool microsoft_shrink(arrangement *whole) {
     size_t front = whole->fixed_front, count = whole->count - front - whole->fixed_back;
-    g_autofree piece *sorted = g_memdup2(whole->pieces + front, count * sizeof *sorted);
-    g_autofree piece *units = g_memdup2(whole->pieces, whole->count * sizeof *units);
-    g_autofree size_t *homes = g_new(size_t, count);
     if (count == 0)
         return true;
+    g_autofree piece *sorted = g_memdup2(whole->pieces + front, count * sizeof *sorted);
+    g_autofree piece *units = g_memdup2(whole->pieces, whole->count * sizeof *units);
+    size_t *homes = g_new(size_t, count);
     qsort(sorted, count, sizeof *sorted, by_type_and_falling_width);
     size_t unit_count = pack(sorted, count, units + front, homes);
     for (size_t i = 0; i < whole->fixed_back; i++)
@@ -71,5 +71,6 @@ bool microsoft_shrink(arrangement *whole) {
         for (size_t i = 0; i < count; i++)
             if (homes[i] == units[unit].id)
                 *next++ = sorted[i];
+    g_free(homes);
     return is_proved && unit_count == fewest_units(sorted, count);
 }
