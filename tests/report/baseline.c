@@ -8,19 +8,24 @@ typedef struct {
     unsigned period; // allocates in every period-th frame; 0 for each
     unsigned first;  // from this frame on
     unsigned jitter; // up to this many more, at random
+    unsigned thread;
 } habit;
 
 enum { FRAMES = 201, ONCE = 1000 };
+
+static uint64_t frame_ns = FRAME_NS;
 
 static void play_habits(unsigned frames, const habit *habits) {
     static uint64_t seed = 1;
     play_alloc("load", 8);
     for (unsigned frame = 0; frame < frames; frame++) {
-        for (const habit *next = habits; next->stack; next++)
+        for (const habit *next = habits; next->stack; next++) {
+            play_call.thread = next->thread;
             if (frame >= next->first && (frame - next->first) % MAX(next->period, 1) == 0)
                 play_temporaries(next->stack, next->size,
                                  next->count + random_below(&seed, next->jitter + 1));
-        play_frame();
+        }
+        play_frame_of((trace_frame){.ns = frame_ns});
     }
     play_end(TRACE_EXITED, 0);
 }
@@ -84,6 +89,32 @@ TEST(a_site_that_varies_passes_until_it_grows_past_its_noise) {
     assert_fails("worse  tick", noisy);
     sparse.count = 3;
     assert_fails("worse  spawn", sparse);
+}
+
+TEST(on_a_slower_machine_a_site_that_varies_may_keep_to_the_clock) {
+    habit sound = {.stack = "mix", .size = 8, .count = 1, .period = 8};
+    play_baseline(HABITS(sound, EACH_FRAME("tick", 2)));
+    frame_ns = UINT64_C(4) * FRAME_NS;
+    sound.period = 2;
+    assert_has(replay(FRAMES, HABITS(sound, EACH_FRAME("tick", 2))).out, "ok    baseline");
+    assert_fails("worse  tick", sound, EACH_FRAME("tick", 3));
+    sound.count = 2;
+    assert_fails("Frames took 4 times as long", sound);
+    assert_fails("worse  mix", sound);
+    frame_ns = FRAME_NS;
+}
+
+TEST(a_system_librarys_own_thread_may_wake_more_often_but_not_do_more) {
+    habit mixer = {
+        .stack = "/usr/imagined/libmixer.so!mix", .size = 8, .count = 4, .period = 40, .thread = 1};
+    play_baseline(HABITS(mixer));
+    mixer.period = 4;
+    assert_passes(mixer);
+    mixer.count = 8;
+    assert_fails("worse  mix", mixer);
+    mixer.count = 4;
+    mixer.thread = 0;
+    assert_fails("worse  mix", mixer);
 }
 
 TEST(a_cache_that_began_to_fill_in_the_start_up_may_take_twice_as_much) {
@@ -155,6 +186,8 @@ int main(void) {
         cmocka_unit_test(new_and_worse_sites_are_named_and_a_better_one_makes_up_for_nothing),
         cmocka_unit_test(a_site_that_is_the_same_in_every_frame_may_not_grow_at_all),
         cmocka_unit_test(a_site_that_varies_passes_until_it_grows_past_its_noise),
+        cmocka_unit_test(on_a_slower_machine_a_site_that_varies_may_keep_to_the_clock),
+        cmocka_unit_test(a_system_librarys_own_thread_may_wake_more_often_but_not_do_more),
         cmocka_unit_test(a_cache_that_began_to_fill_in_the_start_up_may_take_twice_as_much),
         cmocka_unit_test(a_burst_fails_if_it_is_large_and_neither_loading_nor_the_drivers),
         cmocka_unit_test(a_rare_site_is_chance_in_the_same_build_and_new_in_another),

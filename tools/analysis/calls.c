@@ -1,6 +1,7 @@
 #include "analysis/calls.h"
 
 #include "analysis/roles.h"
+#include "common/out_of_memory.h"
 #include "symbols/file_index.h"
 #include "symbols/name_cache.h"
 #include "symbols/names.h"
@@ -68,11 +69,13 @@ static const char *look_up(call_namer *namer, uint32_t number, uint64_t address,
         trace_module recorded = trace_get_module(namer->reader, number);
         module->status.path = intern_printable(recorded.path);
         module->symbols = module_symbols_open(namer->search, recorded, &module->problem);
+        give_up_if_out_of_memory();
         module->cache = name_cache_open(module_identity(recorded));
         module->status.is_unverified = module->symbols && !*module_identity(recorded);
     }
     if (module->symbols) {
         module_symbols_describe(module->symbols, address, lines);
+        give_up_if_out_of_memory();
         name_cache_put(module->cache, address, lines);
     }
     // The file that stands in for the recorded one may be a stripped copy, and know less than the cache.

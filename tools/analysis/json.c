@@ -2,6 +2,7 @@
 
 #include "analysis/advice.h"
 #include "analysis/slow_frames.h"
+#include "symbols/file_index.h"
 #include "symbols/names.h"
 
 #include <string.h>
@@ -194,8 +195,8 @@ static json_t *builds_json(const trace_reader *reader) {
     json_t *builds = json_object();
     for (uint32_t i = 0; i < trace_get_info(reader)->module_count; i++) {
         trace_module module = trace_get_module(reader, i);
-        if (*trace_build_of(module))
-            json_object_set_new(builds, intern_printable(module.path), json_string(trace_build_of(module)));
+        if (*module_identity(module))
+            json_object_set_new(builds, intern_printable(module.path), json_string(module_identity(module)));
     }
     return builds;
 }

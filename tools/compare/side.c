@@ -2,6 +2,7 @@
 
 #include "common/terminal.h"
 #include "compare/stored_report.h"
+#include "symbols/file_index.h"
 #include "symbols/names.h"
 
 static void side_init(side *result) {
@@ -22,7 +23,8 @@ static side_site site_of(const profile *run, const site *which) {
                         .steady_allocs = tally_steady_part(&seen->allocs_by_frame, run->summary.frames),
                         .steady_bytes = tally_steady_part(&seen->bytes_by_frame, run->summary.frames),
                         .startup_allocs = (double)seen->startup_allocs,
-                        .startup_bytes = (double)seen->startup_bytes};
+                        .startup_bytes = (double)seen->startup_bytes,
+                        .thread = seen->thread};
     g_autoptr(GPtrArray) calls = profile_stack(run, which->stacks[0]);
     for (unsigned i = 0; i < MIN(calls->len, PATH_DEPTH); i++)
         result.path[i] = call_key(g_ptr_array_index(calls, i));
@@ -30,7 +32,7 @@ static side_site site_of(const profile *run, const site *which) {
 }
 
 static side_spread spread_in(spread figure) {
-    return (side_spread){(double)figure.median, (double)figure.worst};
+    return (side_spread){(double)figure.median, (double)figure.worst, (double)figure.total};
 }
 
 void side_of_profile(side *result, const profile *run) {
@@ -59,9 +61,9 @@ void side_of_profile(side *result, const profile *run) {
     }
     for (uint32_t i = 0; i < trace_get_info(run->survey.reader)->module_count; i++) {
         trace_module module = trace_get_module(run->survey.reader, i);
-        if (*trace_build_of(module))
+        if (*module_identity(module))
             g_hash_table_insert(result->builds, (void *)intern_printable(module.path),
-                                (void *)intern_printable(trace_build_of(module)));
+                                (void *)intern_printable(module_identity(module)));
     }
 }
 

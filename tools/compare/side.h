@@ -16,10 +16,11 @@ typedef struct {
     // Only a trace gives these.
     steady_part steady_allocs, steady_bytes;
     double startup_bytes;
+    uint32_t thread; ///< of its first allocation
 } side_site;
 
 typedef struct {
-    double median, worst;
+    double median, worst, total;
 } side_spread;
 
 typedef struct {

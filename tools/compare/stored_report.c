@@ -127,8 +127,8 @@ static bool read_site(side *result, json_t *object, const profile_options *optio
 // ---- The whole ----
 
 static bool read_spread(json_t *summary, const char *key, side_spread *figure, json_error_t *error) {
-    return json_unpack_ex(summary, error, 0, "{s{sF sF}}", key, "median", &figure->median, "worst",
-                          &figure->worst) == 0;
+    return json_unpack_ex(summary, error, 0, "{s{sF sF sF}}", key, "median", &figure->median, "worst",
+                          &figure->worst, "total", &figure->total) == 0;
 }
 
 // From the frames, because the first release's summary lacks it.
@@ -140,7 +140,7 @@ static side_spread game_allocs(const json_t *frames, uint64_t startup_frames) {
         allocs[i] = all - MIN(all, count_at(json_array_get(frames, i), "driver_allocs"));
     }
     spread figure = spread_of(allocs, sizeof *allocs, (uint32_t)MIN(startup_frames, count), count);
-    return (side_spread){(double)figure.median, (double)figure.worst};
+    return (side_spread){(double)figure.median, (double)figure.worst, (double)figure.total};
 }
 
 static void read_builds(side *result, json_t *builds) {

@@ -97,8 +97,6 @@ bool chunk_source_open(chunk_source *source, FILE *stream, const char *name, GEr
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOMEM, "out of memory for reading %s", name);
         return false;
     }
-    source->packed = g_malloc(MAX_CHUNK_SIZE);
-    source->unpacked = g_malloc(MAX_CHUNK_SIZE);
     return true;
 }
 
@@ -153,10 +151,15 @@ bool chunk_read(chunk_source *source, column columns[COLUMN_COUNT], GError **err
     size_t size = GUINT32_FROM_LE(header.size);
     if (header.inverse != ~header.size || size > MAX_CHUNK_SIZE)
         return chunk_damaged(source, "has an impossible size", error);
+    size_t room = MIN(size * MAX_EXPANSION, MAX_CHUNK_SIZE);
+    if (room >= source->buffer_size) {
+        source->buffer_size = room + 1;
+        source->packed = g_realloc(source->packed, source->buffer_size);
+        source->unpacked = g_realloc(source->unpacked, source->buffer_size);
+    }
     if (!read_in(source, source->packed, size, error))
         return false;
 
-    size_t room = MIN(size * MAX_EXPANSION, MAX_CHUNK_SIZE);
     size_t result = ZSTD_findFrameCompressedSize(source->packed, size);
     if (!ZSTD_isError(result))
         result = ZSTD_decompressDCtx(source->unpacker, source->unpacked, room, source->packed, result);

@@ -26,6 +26,7 @@ typedef struct {
     uint64_t chunk_offset; ///< of the last one that was begun
     ZSTD_DCtx *unpacker;
     uint8_t *packed, *unpacked;
+    size_t buffer_size; ///< of each of those
 } chunk_source;
 
 /// Takes over `stream` and checks its header. Close the source whatever this returns.

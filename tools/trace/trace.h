@@ -23,11 +23,6 @@ typedef struct {
     const char *fingerprint;
 } trace_module;
 
-/// What tells this build of the module from another; empty if nothing does.
-static inline const char *trace_build_of(trace_module module) {
-    return *module.build_id ? module.build_id : module.fingerprint;
-}
-
 #define TRACE_NO_MODULE UINT32_MAX
 
 /// A return address: the call is at `offset - 1`.

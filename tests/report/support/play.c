@@ -19,7 +19,7 @@ static uint32_t module_of(const char *name) {
     void *number;
     if (g_hash_table_lookup_extended(modules, name, NULL, &number))
         return GPOINTER_TO_UINT(number);
-    g_autofree char *path = g_strconcat("/imagined/", name, NULL);
+    g_autofree char *path = g_strconcat(*name == '/' ? "" : "/imagined/", name, NULL);
     g_autofree char *build_id = g_strdup_printf("%08x", ++builds);
     g_ptr_array_add(caches, name_cache_open(build_id));
     uint32_t added = trace_write_module(writer, (trace_module){path, build_id, ""});
