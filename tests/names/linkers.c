@@ -11,13 +11,6 @@ static void assert_both_sites(void) {
     assert_string_equal(notes_of(report), "[]");
 }
 
-// Appends to game.c some functions that nothing calls. Moved to address 0, they reach past the real code.
-static void add_unused_code(void) {
-    must("for f in $(seq 40); do echo \"void unused$f(volatile int *p) {\"; seq 40 | sed 's/.*/p[&] += "
-         "p[0];/'; "
-         "echo }; done >> game.c");
-}
-
 TEST(a_discarded_function_keeps_its_lines_to_itself) {
     static const char *const builds[] = {"gcc -gdwarf-5", "gcc -gdwarf-3 -gz", "clang -gdwarf-5",
                                          "clang -gdwarf-4 -gsplit-dwarf"};
@@ -32,11 +25,12 @@ TEST(a_discarded_function_keeps_its_lines_to_itself) {
     }
 }
 
-// The unused functions share the section .text, so gold leaves each at its offset in that.
+// The unused functions share the section .text, so gold leaves each at its offset in that, among the real
+// code.
 TEST(so_does_a_discarded_section_of_many_functions) {
     must("sed -i 's/__attribute__((noinline))/__attribute__((noinline, section(\".text.used\")))/; "
          "s/^int main/__attribute__((section(\".text.used\"))) &/' game.c");
-    add_unused_code();
+    must("seq 1000 | sed 's/.*/void unused&(void) {}/' >> game.c");
     must("gcc -g -c game.c && objcopy --rename-section .text=.text.unused game.o");
     for (size_t i = 0; i < COUNT_OF(linkers); i++) {
         must("gcc game.o -fuse-ld=%s -Wl,--gc-sections -o game && ! nm game | grep unused", linkers[i]);
