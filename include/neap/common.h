@@ -73,7 +73,8 @@ enum {
     NEAP_LAZY_PAGES = 1 << 1,     ///< OS pages: resident at first touch, which is a page fault, not at init
     NEAP_HUGE_PAGES = 1 << 2,     ///< OS pages: 2 MiB pages where the system has them to give
     NEAP_ONE_THREAD = 1 << 3,     ///< double stacks and records: one thread at a time, so no atomics
-    NEAP_LOCKED = 1 << 4          ///< heaps and ranges: each call takes a lock, so any thread may use it
+    NEAP_LOCKED = 1 << 4,         ///< heaps and ranges: each call takes a lock, so any thread may use it
+    NEAP_SHARED = 1 << 5          ///< heaps and pools: any thread may use it, and most calls take no lock
 };
 
 /// Bytes, or items for pools, slots and tables.

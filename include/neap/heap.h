@@ -1,5 +1,5 @@
 // Heap: blocks of any size, freed in any order, inside one budget. One thread at a time, or any number with
-// NEAP_LOCKED.
+// NEAP_SHARED or NEAP_LOCKED.
 #ifndef NEAP_HEAP_H
 #define NEAP_HEAP_H
 
@@ -17,6 +17,7 @@ typedef struct neap_heap {
     ptrdiff_t headroom; // the peak less `used`
     neap_slab_ *slabs;  // one for each 16 KiB from the origin
     size_t peak;
+    struct neap_caches_ *caches;             // for NEAP_SHARED
     neap_slab_ *current[NEAP_SLAB_CLASSES_]; // the slab that each class allocates from, or its queue's head
     neap_spans_ spans;
     size_t slab_limit;  // the largest block that goes in a slab

@@ -1,4 +1,5 @@
-// Pool: equal items, freed in any order. It never grows. One thread at a time.
+// Pool: equal items, freed in any order. It never grows. One thread at a time, or any number with
+// NEAP_SHARED.
 #ifndef NEAP_POOL_H
 #define NEAP_POOL_H
 
@@ -16,8 +17,10 @@ typedef struct neap_pool {
     uint64_t frees;
     size_t stride;
     unsigned char *fresh, *fresh_limit; // the items not used since the last reset
-    void *checked_list;                 // under checks it stands in for `free_list` ...
-    uintptr_t shift;                    // ... and each link lies this far from its item
+    struct neap_caches_ *caches;        // for NEAP_SHARED
+    void *closed_list;                  // while the inline paths are closed, these two stand in for ...
+    unsigned char *closed_fresh;        // ... `free_list` and `fresh`
+    uintptr_t shift;                    // under checks, each link lies this far from its item
     neap_layout item;
     uint32_t capacity, peak;
     neap_shortfall_ shortfall;

@@ -93,7 +93,7 @@ bool neap_on_init(neap_region_ *region, const neap_kind *kind, const neap_desc *
     checker->checks = settings.checks;
     checker->fail_at = settings.fail_at;
     checker->has_tool = has_tool;
-    checker->is_shared = (kind->is_shared || desc->flags & NEAP_LOCKED) && !(desc->flags & NEAP_ONE_THREAD);
+    checker->is_shared = (kind->is_shared || region->flags & NEAP_LOCKED) && !(desc->flags & NEAP_ONE_THREAD);
     checker->frees_singly = kind->checks & (NEAP_CHECK_FREES | NEAP_CHECK_LEAKS);
     name_copy(checker->kind, sizeof checker->kind, kind->name);
     memcpy(checker->name, region->name, sizeof checker->name);

@@ -20,6 +20,18 @@ static inline void order_accesses(void) {
 #endif
 }
 
+static inline void order_for_compiler(void) {
+    _ReadWriteBarrier();
+}
+
+static inline unsigned char load_relaxed_u8(const unsigned char *field) {
+    return *(const volatile unsigned char *)field;
+}
+
+static inline void store_relaxed_u8(unsigned char *field, unsigned char value) {
+    *(volatile unsigned char *)field = value;
+}
+
 static inline void pause_spinning(void) {
 #if defined(_M_ARM64) || defined(_M_ARM64EC)
     __yield();
@@ -61,6 +73,20 @@ DEFINE_ATOMICS(32, long, _InterlockedCompareExchange)
 DEFINE_ATOMICS(64, __int64, _InterlockedCompareExchange64)
 
 #else
+
+/// Keeps the compiler from moving an access across it. The processor still may.
+static inline void order_for_compiler(void) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static inline unsigned char load_relaxed_u8(const unsigned char *field) {
+    return __atomic_load_n(field, __ATOMIC_RELAXED);
+}
+
+static inline void store_relaxed_u8(unsigned char *field,
+                                    unsigned char value) { // NOLINT(readability-non-const-parameter)
+    __atomic_store_n(field, value, __ATOMIC_RELAXED);
+}
 
 /// For the body of a loop that waits for another thread.
 static inline void pause_spinning(void) {

@@ -37,6 +37,8 @@ static const char *mistake_in_flags(unsigned unwanted) {
         return "desc.flags has NEAP_ONE_THREAD, which is only for double stacks and records";
     if (unwanted & NEAP_LOCKED)
         return "desc.flags has NEAP_LOCKED, which is only for heaps and ranges";
+    if (unwanted & NEAP_SHARED)
+        return "desc.flags has NEAP_SHARED, which is only for heaps and pools";
     if (unwanted & PAGE_FLAGS)
         return "desc.flags has NEAP_LAZY_PAGES or NEAP_HUGE_PAGES, which are not for a buffer or a parent";
     return unwanted ? "desc.flags has a bit that is not a flag" : NULL;
@@ -71,7 +73,7 @@ neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, 
         return neap_bad_argument(desc, mistake);
     name_copy(region->name, sizeof region->name, desc->name ? desc->name : kind->name);
     neap_note_init(region->name);
-    region->flags = desc->flags;
+    region->flags = desc->flags | (desc->flags & NEAP_SHARED ? NEAP_LOCKED : 0U); // behind the caches
     region->seed = desc->seed;
     region->on_refusal = desc->on_refusal;
     region->user = desc->user;

@@ -4,9 +4,10 @@
 
 #include "../core/call.h"
 #include "heap_blocks.h"
+#include "heap_shared.h"
 
 static const neap_kind heap_kind = {
-    .name = "heap", .flags = NEAP_LOCKED, .grows = true, .checks = CHECKS_OF_BLOCKS};
+    .name = "heap", .flags = NEAP_LOCKED | NEAP_SHARED, .grows = true, .checks = CHECKS_OF_BLOCKS};
 
 // Each class may have one slab that is nearly empty. A small heap has fewer classes, to bound their share.
 enum { HEAP_BYTES_A_CLASS = 8 * SLAB_SIZE };
@@ -91,11 +92,13 @@ neap_result neap_heap_init(neap_heap *heap, const neap_desc *desc) {
     heap->slab_limit = classes > 0 ? slab_class_size(classes - 1) : 0;
     empty_heap(heap);
     open_heap_inline(heap);
+    neap_shared_heap_init(heap);
     return NEAP_OK;
 }
 
 void neap_heap_destroy(neap_heap *heap) {
     neap_note_destroy(neap_heap_probe(heap));
+    neap_caches_destroy(heap->caches);
     neap_region_destroy(&heap->slab_region);
     neap_region_destroy(&heap->region);
     *heap = (neap_heap){0};
@@ -104,6 +107,7 @@ void neap_heap_destroy(neap_heap *heap) {
 void neap_heap_reset(neap_heap *heap) {
     enter_call(&heap->region);
     TELL(neap_on_reset, &heap->region, 0, 0);
+    neap_caches_forget(heap->caches);
     if (heap->capacity != 0)
         empty_heap(heap);
     leave_call(&heap->region);
@@ -131,6 +135,7 @@ bool neap_heap_grow_top(neap_heap *heap, size_t size) {
 static size_t largest_in_heap(neap_heap *heap) {
     if (heap->capacity == 0)
         return 0;
+    neap_shared_heap_reclaim(heap);
     neap_slabs_release_empty(heap);
     size_t top = heap_room_from(heap, heap_top(heap));
     size_t span = max_size(neap_spans_largest(&heap->spans), top);
@@ -146,7 +151,8 @@ size_t neap_heap_largest_request(neap_heap *heap) {
 
 double neap_heap_fragmentation(neap_heap *heap) {
     enter_call(&heap->region);
-    double share = fragmentation_of(largest_in_heap(heap) + SPAN_WORD, heap->capacity - heap_used(heap));
+    size_t largest = largest_in_heap(heap);
+    double share = fragmentation_of(largest + SPAN_WORD, heap->capacity - heap_used(heap));
     leave_call(&heap->region);
     return share;
 }
@@ -155,6 +161,7 @@ neap_stats neap_heap_stats(const neap_heap *heap) {
     enter_call(&heap->region);
     neap_stats stats =
         shortfall_stats(&heap->shortfall, heap->capacity, heap_used(heap), heap->peak, heap->allocs);
+    neap_caches_correct(heap->caches, &stats);
     // Size classes and slabs add up to an eighth to a block.
     if (heap->shortfall.wanted != 0)
         stats.wanted = add_u64(stats.wanted, stats.wanted / 8 + (heap->region.size - heap->capacity));

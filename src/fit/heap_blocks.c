@@ -4,6 +4,7 @@
 
 #include "../core/call.h"
 #include "../core/inlining.h"
+#include "heap_shared.h"
 
 static size_t take_span_growing(neap_heap *heap, size_t size, size_t align, uintptr_t origin) {
     size_t span = neap_spans_take_aligned(&heap->spans, size, align, origin);
@@ -84,6 +85,14 @@ static inline void free_in_heap(neap_heap *heap, void *block) {
     heap->headroom += (ptrdiff_t)size;
     slabs_review_kept(heap, size); // first, or a slab's hole might hide this one from the next request
     neap_spans_give(&heap->spans, span);
+}
+
+void *neap_blocks_alloc(neap_heap *heap, size_t size) {
+    return alloc_in_heap(heap, size, SPAN_UNIT);
+}
+
+void neap_blocks_free(neap_heap *heap, void *block) {
+    free_in_heap(heap, block);
 }
 
 // ---- Resize ----------------------------------------------------------------------------------------------
@@ -190,19 +199,31 @@ static void *leave_refusing(neap_heap *heap, size_t size, size_t align, bool lac
     return NULL;
 }
 
-static NEVER_INLINE void *alloc_any_block(neap_heap *heap, size_t size, size_t align) {
+// What fits is granted, so the threads' caches give back what they hold before a request is refused.
+static bool has_reclaimed(const neap_heap *heap, size_t size, size_t align) {
+    return is_possible_request(heap, size, align) && align <= heap->capacity &&
+           neap_shared_heap_reclaim(heap);
+}
+
+void *neap_blocks_request(neap_heap *heap, size_t size, size_t align) {
     enter_call(&heap->region);
     if (!may_grant(&heap->region))
         return leave_refusing(heap, size, align, false);
     size_t zone = red_zone(&heap->region);
     void *own = alloc_in_heap(heap, add_size(size, zone), align);
-    if (!own && zone != 0) // what fits is granted, with no red zone if need be
+    if (!own && (zone != 0 || has_reclaimed(heap, size, align))) // with no red zone if need be
         own = alloc_in_heap(heap, size, align);
     if (NEAP_UNLIKELY_(!own))
         return leave_refusing(heap, size, align, true);
+    neap_shared_heap_note(heap, own);
     TELL(neap_on_grant, &heap->region, describe_heap_block(heap, own, size));
     leave_call(&heap->region);
     return program_address(heap, own);
+}
+
+static NEVER_INLINE void *alloc_any_block(neap_heap *heap, size_t size, size_t align) {
+    return heap->caches ? neap_shared_heap_alloc(heap, neap_shared_heap_join(heap), size, align)
+                        : neap_blocks_request(heap, size, align);
 }
 
 // The usual cases skip the way in and out, and the registers that it would have saved.
@@ -224,7 +245,7 @@ void *neap_heap_alloc_slow_(neap_heap *heap, size_t size, size_t align) {
     return alloc_any_block(heap, size, align);
 }
 
-static NEVER_INLINE void free_any_block(neap_heap *heap, void *block) {
+void neap_blocks_return(neap_heap *heap, void *block) {
     enter_call(&heap->region);
     if (may_free_in_heap(heap, block)) {
         void *own = own_address(heap, block);
@@ -239,6 +260,13 @@ static NEVER_INLINE void free_any_block(neap_heap *heap, void *block) {
     leave_call(&heap->region);
 }
 
+static NEVER_INLINE void free_any_block(neap_heap *heap, void *block) {
+    if (heap->caches)
+        neap_shared_heap_free(heap, neap_shared_heap_join(heap), block);
+    else
+        neap_blocks_return(heap, block);
+}
+
 void neap_heap_free_slow_(neap_heap *heap, void *block) {
     if (NEAP_LIKELY_((uintptr_t)block - heap->origin < heap->inline_span))
         free_in_heap(heap, block);
@@ -249,6 +277,12 @@ void neap_heap_free_slow_(neap_heap *heap, void *block) {
 void *neap_heap_resize(neap_heap *heap, void *block, size_t new_size, size_t align) {
     if (!block)
         return neap_heap_alloc(heap, new_size, align);
+    if (heap->caches)
+        return neap_shared_heap_resize(heap, neap_shared_heap_join(heap), block, new_size, align);
+    return neap_blocks_resize(heap, block, new_size, align);
+}
+
+void *neap_blocks_resize(neap_heap *heap, void *block, size_t new_size, size_t align) {
     enter_call(&heap->region);
     if (!may_free_in_heap(heap, block))
         return leave_refusing(heap, new_size, align, false);
@@ -260,10 +294,11 @@ void *neap_heap_resize(neap_heap *heap, void *block, size_t new_size, size_t ali
     if (new_size <= old_size) // so that it stays in place
         padded = min_size(padded, usable_in_heap(heap, old));
     void *own = resize_heap_block(heap, old, padded, align);
-    if (!own && padded != new_size)
+    if (!own && (padded != new_size || has_reclaimed(heap, new_size, align)))
         own = resize_heap_block(heap, old, new_size, align);
     if (!own)
         return leave_refusing(heap, new_size, align, true);
+    neap_shared_heap_note(heap, own);
     TELL(neap_on_resize, &heap->region, offset_of(&heap->region, block), old_size,
          describe_heap_block(heap, own, new_size));
     leave_call(&heap->region);
@@ -271,8 +306,11 @@ void *neap_heap_resize(neap_heap *heap, void *block, size_t new_size, size_t ali
 }
 
 size_t neap_heap_usable_size(const neap_heap *heap, const void *block) {
+    size_t size = heap->caches ? neap_shared_heap_size(heap, block) : 0;
+    if (size != 0)
+        return size;
     enter_call(&heap->region);
-    size_t size = heap_block_size(heap, block);
+    size = heap_block_size(heap, block);
     leave_call(&heap->region);
     return size;
 }

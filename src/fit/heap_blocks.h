@@ -38,4 +38,13 @@ void neap_heap_end_within(neap_heap *heap, size_t bytes);
 /// Makes the hole at the end at least `size` bytes, and the first in its bin.
 bool neap_heap_grow_top(neap_heap *heap, size_t size);
 
+/// Inside a call: a block aligned to 16, or NULL with no refusal counted; and its free.
+void *neap_blocks_alloc(neap_heap *heap, size_t size);
+void neap_blocks_free(neap_heap *heap, void *block);
+
+/// The public alloc, free and resize, past any cache. They enter the heap themselves.
+void *neap_blocks_request(neap_heap *heap, size_t size, size_t align);
+void neap_blocks_return(neap_heap *heap, void *block);
+void *neap_blocks_resize(neap_heap *heap, void *block, size_t new_size, size_t align);
+
 #endif

@@ -5,6 +5,7 @@
 #include "../core/call.h"
 #include "../os/os.h"
 #include "heap_blocks.h"
+#include "heap_shared.h"
 
 // The offset in a hole with SPAN_IS_TRIMMED of the word that says from where on its pages have gone.
 enum { SPAN_TRIMMED_FROM = 3 * SPAN_WORD };
@@ -53,6 +54,7 @@ static size_t trim_heap(neap_heap *heap, size_t keep) {
 
 size_t neap_heap_trim(neap_heap *heap, size_t keep) {
     enter_call(&heap->region);
+    neap_shared_heap_reclaim(heap);
     bool may_have_pages = neap_region_is_on_pages(&heap->region) && keep < heap->region.committed;
     size_t trimmed = may_have_pages ? trim_heap(heap, keep) : 0;
     leave_call(&heap->region);

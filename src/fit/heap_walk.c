@@ -1,5 +1,6 @@
 // The two calls that go through every block of a heap: the walk and validate.
 #include "../core/call.h"
+#include "heap_shared.h"
 #include "heap_slabs.h"
 
 // Which of a slab's blocks are free.
@@ -63,6 +64,7 @@ static bool walk_span(const neap_heap *heap, size_t span, neap_heap_visitor *vis
 
 bool neap_heap_walk(const neap_heap *heap, neap_heap_visitor *visit, void *user) {
     enter_call(&heap->region);
+    neap_shared_heap_reclaim(heap);
     size_t span = heap->spans.first;
     while (span != heap->spans.end && walk_span(heap, span, visit, user))
         span += span_size(&heap->spans, span);

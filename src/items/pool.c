@@ -1,10 +1,12 @@
 #include <neap/pool.h>
 
+#include "../core/caches.h"
 #include "../core/call.h"
+#include "../core/inlining.h"
 #include "../core/plan.h"
 #include "../core/shortfall.h"
 
-static const neap_kind pool_kind = {.name = "pool", .checks = CHECKS_OF_BLOCKS};
+static const neap_kind pool_kind = {.name = "pool", .flags = NEAP_SHARED, .checks = CHECKS_OF_BLOCKS};
 
 // An item with room for a red zone after it, and for a link in it.
 static neap_layout pool_cell(neap_layout item, size_t zone) {
@@ -18,22 +20,18 @@ static neap_layout plan_pool(neap_layout cell, uint32_t capacity, size_t extra) 
     return plan;
 }
 
-// With a listener, the inline paths must find no free item and no fresh one.
+// While the inline paths are closed, the fields that they read stay NULL.
 
 static void **free_list_of(const neap_pool *pool) {
-    return (void **)(HAS_LISTENER(&pool->region) ? &pool->checked_list : &pool->free_list);
+    return (void **)(is_guarded(&pool->region) ? &pool->closed_list : &pool->free_list);
 }
 
-static void set_fresh(neap_pool *pool, unsigned char *fresh) {
-    pool->fresh = fresh;
-    if (HAS_LISTENER(&pool->region))
-        pool->fresh_limit = fresh;
+static unsigned char **fresh_of(const neap_pool *pool) {
+    return (unsigned char **)(is_guarded(&pool->region) ? &pool->closed_fresh : &pool->fresh);
 }
 
-static void *next_free_item(const void *item, uintptr_t shift) {
-    void *next;
-    memcpy(&next, (const void *)((uintptr_t)item + shift), sizeof next);
-    return next;
+static void *link_of_item(const void *item, uintptr_t shift) {
+    return (void *)((uintptr_t)item + shift);
 }
 
 static uint64_t live_items(const neap_pool *pool) {
@@ -42,9 +40,82 @@ static uint64_t live_items(const neap_pool *pool) {
 
 // A fresh item is taken only when all earlier ones are live, so the fresh ones taken are the peak.
 static uint32_t peak_items(const neap_pool *pool) {
-    size_t taken = pool->fresh ? (size_t)(pool->fresh - pool->region.base) / pool->stride : 0;
+    size_t taken = pool->stride ? offset_of(&pool->region, *fresh_of(pool)) / pool->stride : 0;
     return (uint32_t)max_size(pool->peak, taken);
 }
+
+static void take_items(neap_pool *pool, void **items, size_t count) {
+    size_t i = 0, stride = pool->stride;
+    uintptr_t shift = pool->shift;
+    void *next = *free_list_of(pool);
+    for (; i < count && next; i++, next = next_in_list(link_of_item(next, shift)))
+        items[i] = next;
+    unsigned char *fresh = *fresh_of(pool);
+    for (; i < count; i++, fresh += stride)
+        items[i] = fresh;
+    *free_list_of(pool) = next;
+    *fresh_of(pool) = fresh;
+    pool->allocs += count;
+    for (i = 0; HAS_LISTENER(&pool->region) && i < count; i++)
+        TELL(neap_on_grant, &pool->region,
+             (neap_block){offset_of(&pool->region, items[i]), pool->item.size, stride - pool->item.size});
+}
+
+// ---- NEAP_SHARED: thread caches with one bin -------------------------------------------------------------
+
+enum {
+    ITEMS_A_CACHED_ITEM = 8,
+    MOST_CACHED_ITEMS = 2048,
+    MOST_CACHED_BYTES = 256 << 10,
+    MOST_ITEMS_IN_BATCH = 128
+};
+
+static void release_item_list(void *self, void *first) {
+    neap_pool *pool = self;
+    void *last = first;
+    for (pool->frees++; next_in_list(last); pool->frees++)
+        last = next_in_list(last);
+    set_next_in_list(last, pool->closed_list);
+    pool->closed_list = first;
+}
+
+// With a listener, with few items or without OS pages, the pool gets no caches, and is simply locked.
+static void init_pool_caches(neap_pool *pool) {
+    size_t limit = min_size(min_size(pool->capacity / ITEMS_A_CACHED_ITEM, MOST_CACHED_ITEMS),
+                            MOST_CACHED_BYTES / pool->stride);
+    if (!(pool->region.flags & NEAP_SHARED) || HAS_LISTENER(&pool->region) || limit < 2 ||
+        !(pool->caches = neap_caches_create(pool, &pool->region, 1, 0)))
+        return;
+    pool->caches->rules[0] =
+        (bin_rule){(uint32_t)limit, (uint32_t)min_size(limit / 2, MOST_ITEMS_IN_BATCH), 1};
+    pool->caches->largest = 1;
+    pool->caches->origin = pool->first;
+    pool->caches->span = neap_pool_items_size_(pool);
+    neap_caches_join(pool->caches, release_item_list);
+}
+
+static void *refill_from_pool(neap_pool *pool, thread_cache *cache) {
+    void *items[MOST_ITEMS_IN_BATCH + 1] = {0};
+    size_t count = (size_t)min_u64(pool->caches->rules[0].batch, pool->capacity - live_items(pool));
+    take_items(pool, items, count);
+    for (size_t i = 0; i < count; i++)
+        set_next_in_list(items[i], items[i + 1]);
+    return neap_cache_refill(cache, 0, items[0], count);
+}
+
+static void *alloc_through_cache(neap_pool *pool) {
+    thread_cache *cache = neap_caches_join(pool->caches, release_item_list);
+    void *item = cache ? neap_cache_take(cache, 0) : NULL;
+    if (item || !cache)
+        return item;
+    enter_call(&pool->region);
+    item = bin_pop(cache->bins);
+    item = item ? item : refill_from_pool(pool, cache);
+    leave_call(&pool->region);
+    return item;
+}
+
+// ---- The public calls ------------------------------------------------------------------------------------
 
 size_t neap_pool_bytes(neap_layout item, uint32_t capacity) {
     return plan_bytes(plan_pool(pool_cell(item, 0), capacity, 0));
@@ -69,9 +140,12 @@ neap_result neap_pool_init_with_extra_(neap_pool *pool, neap_layout item, uint32
     pool->capacity = capacity;
     pool->stride = plan_stride(cell);
     pool->first = (uintptr_t)region->base;
-    pool->span = HAS_LISTENER(region) ? 0 : neap_pool_items_size_(pool);
-    pool->fresh = region->base;
-    pool->fresh_limit = region->base + pool->span;
+    *fresh_of(pool) = region->base;
+    if (!is_guarded(region)) {
+        pool->span = neap_pool_items_size_(pool);
+        pool->fresh_limit = region->base + pool->span;
+    }
+    init_pool_caches(pool);
     unsigned char *links = ASK(region->base, neap_ask_twin, region);
     pool->shift = (uintptr_t)links - pool->first;
     if (links && ASK(true, neap_on_space, region, 0, neap_pool_items_size_(pool)))
@@ -82,6 +156,7 @@ neap_result neap_pool_init_with_extra_(neap_pool *pool, neap_layout item, uint32
 
 void neap_pool_destroy(neap_pool *pool) {
     neap_note_destroy(neap_pool_probe(pool));
+    neap_caches_destroy(pool->caches);
     neap_region_destroy(&pool->region);
     *pool = (neap_pool){0};
 }
@@ -91,31 +166,17 @@ void neap_pool_reset(neap_pool *pool) {
     pool->peak = peak_items(pool);
     pool->frees = pool->allocs;
     *free_list_of(pool) = NULL;
-    set_fresh(pool, pool->region.base);
+    *fresh_of(pool) = pool->region.base;
+    neap_caches_forget(pool->caches);
     shortfall_reset(&pool->shortfall);
     TELL(neap_on_reset, &pool->region, 0, 0);
     leave_call(&pool->region);
 }
 
-static void take_items(neap_pool *pool, void **items, size_t count) {
-    size_t i = 0, stride = pool->stride;
-    uintptr_t shift = pool->shift;
-    void *next = *free_list_of(pool);
-    for (; i < count && next; i++, next = next_free_item(next, shift))
-        items[i] = next;
-    unsigned char *fresh = pool->fresh;
-    for (; i < count; i++, fresh += stride)
-        items[i] = fresh;
-    *free_list_of(pool) = next;
-    set_fresh(pool, fresh);
-    pool->allocs += count;
-    for (i = 0; HAS_LISTENER(&pool->region) && i < count; i++)
-        TELL(neap_on_grant, &pool->region,
-             (neap_block){offset_of(&pool->region, items[i]), pool->item.size, stride - pool->item.size});
-}
-
 bool neap_pool_alloc_many(neap_pool *pool, void **items, size_t count) {
     enter_call(&pool->region);
+    if (pool->caches && count > pool->capacity - live_items(pool) && count <= pool->capacity)
+        neap_caches_reclaim(pool->caches, release_item_list);
     bool fits = count <= pool->capacity - live_items(pool), is_granted = may_grant(&pool->region) && fits;
     if (is_granted)
         take_items(pool, items, count);
@@ -127,22 +188,53 @@ bool neap_pool_alloc_many(neap_pool *pool, void **items, size_t count) {
     return is_granted;
 }
 
-void *neap_pool_alloc_slow_(neap_pool *pool) {
-    void *item = NULL;
-    (void)neap_pool_alloc_many(pool, &item, 1);
+static NEVER_INLINE void *alloc_any_item(neap_pool *pool) {
+    void *item = pool->caches ? alloc_through_cache(pool) : NULL;
+    if (!item)
+        (void)neap_pool_alloc_many(pool, &item, 1);
     return item;
 }
 
-// Without a listener, only what is no item of the pool comes here.
-void neap_pool_free_slow_(neap_pool *pool, void *item) {
+void *neap_pool_alloc_slow_(neap_pool *pool) {
+    thread_cache *cache = pool->caches ? find_cache(pool->caches, neap_os_thread_id()) : NULL;
+    if (NEAP_LIKELY_(cache)) {
+        enter_cache(cache);
+        void *item = NEAP_LIKELY_(load_acquire_u32(&cache->largest) != 0) ? bin_pop(cache->bins) : NULL;
+        leave_cache(cache);
+        if (NEAP_LIKELY_(item))
+            return item;
+    }
+    return alloc_any_item(pool);
+}
+
+static NEVER_INLINE void free_any_item(neap_pool *pool, void *item) {
+    bool is_own = offset_of(&pool->region, item) < neap_pool_items_size_(pool);
+    thread_cache *cache = pool->caches && is_own ? neap_caches_join(pool->caches, release_item_list) : NULL;
+    if (cache) {
+        neap_cache_give(cache, 0, item, release_item_list);
+        return;
+    }
     enter_call(&pool->region);
-    if (ASK(false, neap_ask_may_free, &pool->region, item)) {
-        memcpy((void *)((uintptr_t)item + pool->shift), free_list_of(pool), sizeof item);
+    if (ASK(is_own, neap_ask_may_free, &pool->region, item)) {
+        set_next_in_list(link_of_item(item, pool->shift), *free_list_of(pool));
         *free_list_of(pool) = item;
         pool->frees++;
         TELL(neap_on_free, &pool->region, offset_of(&pool->region, item), pool->stride);
     }
     leave_call(&pool->region);
+}
+
+void neap_pool_free_slow_(neap_pool *pool, void *item) {
+    thread_cache *cache = pool->caches ? find_cache(pool->caches, neap_os_thread_id()) : NULL;
+    if (NEAP_LIKELY_(cache)) {
+        enter_cache(cache);
+        bool is_taken = NEAP_LIKELY_((uintptr_t)item - cache->origin < load_acquire_u64(&cache->span)) &&
+                        bin_push(cache->bins, item);
+        leave_cache(cache);
+        if (NEAP_LIKELY_(is_taken))
+            return;
+    }
+    free_any_item(pool, item);
 }
 
 // The first loop is the inline free with the pool's fields in registers.
@@ -152,7 +244,7 @@ void neap_pool_free_many(neap_pool *pool, void *const *items, size_t count) {
     size_t i = 0;
     for (size_t span = pool->span; i < count && NEAP_LIKELY_((uintptr_t)items[i] - first < span); i++) {
         void *item = items[i];
-        memcpy(item, &next, sizeof next);
+        set_next_in_list(item, next);
         next = item;
     }
     if (i != 0) {
@@ -164,8 +256,12 @@ void neap_pool_free_many(neap_pool *pool, void *const *items, size_t count) {
 }
 
 neap_stats neap_pool_stats(const neap_pool *pool) {
-    return shortfall_stats(&pool->shortfall, pool->capacity, live_items(pool), peak_items(pool),
-                           pool->allocs);
+    enter_call(&pool->region);
+    neap_stats stats =
+        shortfall_stats(&pool->shortfall, pool->capacity, live_items(pool), peak_items(pool), pool->allocs);
+    neap_caches_correct(pool->caches, &stats);
+    leave_call(&pool->region);
+    return stats;
 }
 
 static neap_stats probe_pool(const void *self) {
@@ -176,14 +272,12 @@ neap_probe neap_pool_probe(const neap_pool *pool) {
     return (neap_probe){pool->region.name, NEAP_ITEMS, probe_pool, pool};
 }
 
-bool neap_pool_validate(const neap_pool *pool) {
-    if (!passes_checks(&pool->region))
-        return false;
-    size_t taken = (uintptr_t)pool->fresh - (uintptr_t)pool->region.base;
+static bool pool_is_whole(const neap_pool *pool) {
+    size_t taken = offset_of(&pool->region, *fresh_of(pool));
     if (taken == 0 || taken > neap_pool_items_size_(pool))
         return taken == 0 && live_items(pool) == 0 && !*free_list_of(pool);
     uint64_t unseen = taken / pool->stride - live_items(pool);
-    for (void *item = *free_list_of(pool); item; item = next_free_item(item, pool->shift)) {
+    for (void *item = *free_list_of(pool); item; item = next_in_list(link_of_item(item, pool->shift))) {
         size_t offset = (uintptr_t)item - (uintptr_t)pool->region.base;
         if (offset >= taken || offset % pool->stride != 0 || unseen > pool->capacity || unseen-- == 0)
             return false;
@@ -191,13 +285,21 @@ bool neap_pool_validate(const neap_pool *pool) {
     return unseen == 0;
 }
 
+bool neap_pool_validate(const neap_pool *pool) {
+    enter_call(&pool->region);
+    bool is_whole = pool_is_whole(pool);
+    leave_call(&pool->region);
+    return passes_checks(&pool->region) && is_whole;
+}
+
 static void *resize_in_pool(void *self, void *block, size_t old_size, size_t new_size, size_t align) {
     neap_pool *pool = self;
     (void)old_size;
     if (new_size <= pool->item.size && align <= pool->item.align && neap_is_power_of_two(align))
         return block ? block : neap_pool_alloc(pool);
+    enter_call(&pool->region);
     pool->shortfall.failures++;
-    neap_region_report_refusal(&pool->region, new_size, align);
+    leave_request(&pool->region, false, new_size, align);
     return NULL;
 }
 

@@ -47,6 +47,16 @@ os_thread *neap_os_thread(void) {
 #endif
 }
 
+bool neap_os_prepare_fence(void) {
+    return false;
+}
+
+bool neap_os_fence_threads(void) {
+    return false;
+}
+
+void neap_os_let_others_run(void) {}
+
 // A waiter spins.
 void neap_os_wait(const uint32_t *word, uint32_t seen) {
     (void)word, (void)seen;

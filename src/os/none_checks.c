@@ -22,8 +22,6 @@ void neap_os_print_error(const char *line) {
     (void)fprintf(stderr, "%s\n", line);
 }
 
-void neap_os_let_others_run(void) {}
-
 // With no pages there are none to move, and no fault to catch.
 bool neap_os_move(void *from, void *to, size_t size, unsigned flags) {
     (void)from, (void)to, (void)size, (void)flags;

@@ -42,15 +42,40 @@ UNSEEN_BY_ASAN static inline void touch_pages(void *pages, size_t size) {
         ((volatile unsigned char *)pages)[offset] = 0;
 }
 
-typedef struct {
+typedef struct os_thread {
     neap_scratch scratch;
     void (*at_exit)(neap_scratch *scratch); ///< if set, the thread calls it as it exits
+    struct thread_cache *caches;
+    void (*give_up_caches)(struct os_thread *thread); ///< likewise, after that
 } os_thread;
 
 /// The calling thread's own, zeroed at first; NULL if there is none to be had. It is on a page of its own,
 /// because macOS, MinGW and emulated TLS free a thread's _Thread_local variables before neap hears of its
 /// exit.
 os_thread *neap_os_thread(void);
+
+enum { NO_THREAD_ID = 1 };
+
+/// A number that no other live thread has, and never 0; NO_THREAD_ID if there is none to be had.
+static inline uintptr_t neap_os_thread_id(void) {
+    uintptr_t id;
+#if defined(__linux__) && defined(__GNUC__) && defined(__x86_64__) && defined(__LP64__)
+    __asm__("movq %%fs:0, %0" : "=r"(id));
+#elif defined(__linux__) && defined(__GNUC__) && defined(__aarch64__)
+    __asm__("mrs %0, tpidr_el0" : "=r"(id));
+#else
+    id = (uintptr_t)neap_os_thread() + NO_THREAD_ID;
+#endif
+    return id;
+}
+
+/// Whether neap_os_fence_threads can work here.
+bool neap_os_prepare_fence(void);
+
+/// Has every other thread of the process pass a full memory barrier before this returns.
+bool neap_os_fence_threads(void);
+
+void neap_os_let_others_run(void);
 
 /// Sleeps if `*word` holds `seen`, until neap_os_wake. It may return early, so the caller looks again.
 void neap_os_wait(const uint32_t *word, uint32_t seen);
@@ -76,8 +101,6 @@ const char *neap_os_trusted_variable(const char *name);
 
 /// Writes a line to standard error, and takes no lock: the fault may have come from inside printf.
 void neap_os_print_error(const char *line);
-
-void neap_os_let_others_run(void);
 
 /// Commits the reserved pages at `to` and decommits those at `from`, or returns false and does neither.
 bool neap_os_move(void *from, void *to, size_t size, unsigned flags);

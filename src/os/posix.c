@@ -4,6 +4,7 @@
 #ifdef NEAP_OS_POSIX
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -95,6 +96,8 @@ static void end_thread(void *value) {
     os_thread *thread = value;
     if (thread->at_exit)
         thread->at_exit(&thread->scratch);
+    if (thread->give_up_caches)
+        thread->give_up_caches(thread);
     cached_thread = NULL;
     neap_os_release(thread, sizeof *thread);
 }
@@ -129,6 +132,10 @@ os_thread *neap_os_thread(void) {
     return cached_thread;
 }
 
+void neap_os_let_others_run(void) {
+    (void)sched_yield();
+}
+
 #ifdef __linux__
 // A toolchain may lack <linux/futex.h>, and a unity build's <unistd.h> may have hidden syscall.
 enum { PRIVATE_WAIT = 128, PRIVATE_WAKE = 129 };
@@ -148,7 +155,33 @@ void neap_os_wait(const uint32_t *word, uint32_t seen) {
 void neap_os_wake(const uint32_t *word) {
     call_futex(word, PRIVATE_WAKE, 1);
 }
+
+// From Linux 4.14.
+enum { FENCE_OWN_THREADS = 1 << 3, REGISTER_FOR_FENCES = 1 << 4 };
+
+static bool call_membarrier(int command) {
+    int error = errno;
+    bool has_worked = syscall(SYS_membarrier, command, 0, 0) == 0;
+    errno = error;
+    return has_worked;
+}
+
+bool neap_os_prepare_fence(void) {
+    return call_membarrier(REGISTER_FOR_FENCES);
+}
+
+bool neap_os_fence_threads(void) {
+    return call_membarrier(FENCE_OWN_THREADS);
+}
 #else
+bool neap_os_prepare_fence(void) {
+    return false;
+}
+
+bool neap_os_fence_threads(void) {
+    return false;
+}
+
 // POSIX has no way to wait on a word, so a waiter naps.
 void neap_os_wait(const uint32_t *word, uint32_t seen) {
     (void)word;

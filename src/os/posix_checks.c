@@ -2,7 +2,6 @@
 #include "os.h"
 
 #if defined(NEAP_OS_POSIX) && NEAP_HAS_CHECKS
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -35,10 +34,6 @@ void neap_os_print_error(const char *line) {
     struct iovec parts[] = {{(void *)line, strlen(line)}, {(void *)"\n", 1}};
     ssize_t written = writev(STDERR_FILENO, parts, 2);
     (void)written; // there is nowhere left to complain
-}
-
-void neap_os_let_others_run(void) {
-    (void)sched_yield();
 }
 
 bool neap_os_move(void *from, void *to, size_t size, unsigned flags) {

@@ -89,6 +89,8 @@ static void NTAPI hear_from_loader(void *module, DWORD reason, void *reserved) {
         return;
     if (thread->at_exit)
         thread->at_exit(&thread->scratch);
+    if (thread->give_up_caches)
+        thread->give_up_caches(thread);
     (void)TlsSetValue((DWORD)thread_slot, NULL);
     neap_os_release(thread, sizeof *thread);
 }
@@ -109,6 +111,20 @@ static void NTAPI hear_from_loader(void *module, DWORD reason, void *reserved) {
 #define IN_LOADER_LIST __attribute__((section(".CRT$XLY"), used))
 #endif
 IN_LOADER_LIST const PIMAGE_TLS_CALLBACK neap_os_loader_callback = hear_from_loader;
+
+// For years Wine's FlushProcessWriteBuffers did nothing.
+bool neap_os_prepare_fence(void) {
+    return !GetProcAddress(GetModuleHandleA("ntdll.dll"), "wine_get_version");
+}
+
+bool neap_os_fence_threads(void) {
+    FlushProcessWriteBuffers();
+    return true;
+}
+
+void neap_os_let_others_run(void) {
+    (void)SwitchToThread();
+}
 
 // All words share one queue. WaitOnAddress would need a further library on every user's link line.
 static SRWLOCK waiters_lock = SRWLOCK_INIT;

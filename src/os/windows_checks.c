@@ -30,10 +30,6 @@ void neap_os_print_error(const char *line) {
     print_to_console_and_debugger("\n");
 }
 
-void neap_os_let_others_run(void) {
-    (void)SwitchToThread();
-}
-
 bool neap_os_move(void *from, void *to, size_t size, unsigned flags) {
     if (!neap_os_commit(to, size, flags))
         return false;

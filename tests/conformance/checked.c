@@ -23,6 +23,7 @@ TEST(the_nth_request_fails_and_no_other) {
 }
 
 TEST(checks_without_red_zones_leave_every_offset_alone) {
+    only_if(!has(CACHES_BLOCKS));
     fixture plain, checked;
     open_checked(&plain, ON_BUFFER, 0, 0);
     open_checked(&checked, ON_BUFFER, NEAP_CHECK_ALL & ~NEAP_CHECK_OVERRUNS, 0);

@@ -204,7 +204,7 @@ TEST(any_thread_may_use_it_and_a_shared_one_all_at_once) {
         for (unsigned b = 0; b < workers[i].granted; b++)
             assert_stamped(&it, workers[i].blocks[b], workers[i].number);
     }
-    assert_in_range(granted, REQUESTS, THREADS * REQUESTS - 1);
+    assert_in_range(granted, has(HOLDS_ITEMS) ? SUBJECT_ITEMS : REQUESTS, THREADS * REQUESTS - 1);
     assert_int_equal(stats_of(&it).allocs, granted);
     assert_int_equal(stats_of(&it).failures, THREADS * REQUESTS - granted);
     assert_int_equal(it.refusals, THREADS * REQUESTS - granted);

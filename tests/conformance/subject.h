@@ -27,7 +27,8 @@ enum {
     IS_SHARED = 1 << 6,           ///< threads may call `alloc` at once
     ALIGNS_AS_ITS_BUFFER = 1 << 7, ///< and refuses any alignment above that
     TAKES_NO_MEMORY = 1 << 8,      ///< from its desc: all of its state is in its struct
-    COUNTS_CHUNKS = 1 << 9         ///< so that `used` grows by a whole chunk of blocks, or not at all
+    COUNTS_CHUNKS = 1 << 9,        ///< so that `used` grows by a whole chunk of blocks, or not at all
+    CACHES_BLOCKS = 1 << 10        ///< in threads, which `peak` counts and checks switch off
 };
 
 typedef struct {

@@ -1,4 +1,4 @@
-// What the heap's two subjects, with and without the lock, have in common.
+// What the heap's subjects, for one thread, locked and shared, have in common.
 #ifndef NEAP_TESTS_HEAP_SUBJECT_H
 #define NEAP_TESTS_HEAP_SUBJECT_H
 

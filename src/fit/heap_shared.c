@@ -1,0 +1,200 @@
+#include "heap_shared.h"
+
+#include "../core/call.h"
+#include "heap_blocks.h"
+
+// Bin n is for class n - 1. The first 32 classes are the slabs', and the rest are spans, 8 to each doubling.
+// The other bins have no limit, and so send a free to the locked heap.
+enum {
+    BIN_OF_NONE,
+    CLASS_COUNT = 80,
+    BIN_OF_SEVERAL, // blocks of several sizes may start in this KiB, until it becomes part of a slab
+    BIN_OF_NONE_FOR_EVER,
+    SHARED_BIN_COUNT
+};
+
+// What a thread may cache of one class. A batch is small, so that the call that moves it is short.
+enum {
+    HEAP_BYTES_A_BIN_BYTE = 512,
+    MOST_SLAB_BIN_BYTES = 64 << 10,
+    MOST_SLAB_BIN_BLOCKS = 2048,
+    MOST_SPAN_BIN_BYTES = 512 << 10,
+    MOST_SPAN_BIN_BLOCKS = 16,
+    BATCH_BYTES = 4096,
+    MOST_BATCH_BLOCKS = 32
+};
+
+static size_t bin_block_size(size_t bin) {
+    size_t index = bin - 1;
+    return index < 8 ? bin * 16 : (9 + index % 8) << (index / 8 + 3);
+}
+
+static bool is_slab_bin(size_t bin) {
+    return bin - 1 < NEAP_SLAB_CLASSES_;
+}
+
+static bin_rule rule_for_bin(const neap_heap *heap, size_t bin) {
+    size_t size = bin_block_size(bin);
+    bool is_slab = is_slab_bin(bin);
+    size_t bytes =
+        min_size(heap->capacity / HEAP_BYTES_A_BIN_BYTE, is_slab ? MOST_SLAB_BIN_BYTES : MOST_SPAN_BIN_BYTES);
+    size_t limit = min_size(bytes / size, is_slab ? MOST_SLAB_BIN_BLOCKS : MOST_SPAN_BIN_BLOCKS);
+    if (limit < 2 || min_size(size, NEAP_SLAB_LARGEST_) > heap->slab_limit)
+        return (bin_rule){0};
+    size_t batch = is_slab ? min_size(min_size(BATCH_BYTES / size, MOST_BATCH_BLOCKS), limit / 2) : 1;
+    return (bin_rule){(uint32_t)limit, (uint32_t)batch, is_slab ? size : span_size_for(size)};
+}
+
+static unsigned char *address_entry(const neap_heap *heap, const void *block) {
+    return &heap->caches->tables[SIZE_TABLE_BYTES + ((uintptr_t)block - heap->origin) / ADDRESS_TABLE_STEP];
+}
+
+// BIN_OF_NONE unless it has a limit.
+static size_t cached_bin_of(const neap_heap *heap, const void *block) {
+    size_t bin = (uintptr_t)block - heap->origin < heap->capacity
+                     ? load_relaxed_u8(address_entry(heap, block))
+                     : BIN_OF_NONE;
+    return heap->caches->rules[bin].limit != 0 ? bin : BIN_OF_NONE;
+}
+
+static void release_heap_list(void *heap, void *block) {
+    for (void *next; block; block = next) {
+        next = next_in_list(block);
+        neap_blocks_free(heap, block);
+    }
+}
+
+thread_cache *neap_shared_heap_join(neap_heap *heap) {
+    thread_cache *cache = find_cache(heap->caches, neap_os_thread_id());
+    return NEAP_LIKELY_(cache) ? cache : neap_caches_join(heap->caches, release_heap_list);
+}
+
+void neap_shared_heap_init(neap_heap *heap) {
+    size_t table_bytes = SIZE_TABLE_BYTES + heap->capacity / ADDRESS_TABLE_STEP + 1;
+    if (!(heap->region.flags & NEAP_SHARED) || HAS_LISTENER(&heap->region) ||
+        !(heap->caches = neap_caches_create(heap, &heap->region, SHARED_BIN_COUNT, table_bytes)))
+        return;
+    neap_caches *caches = heap->caches;
+    if (!(heap->region.flags & NEAP_LAZY_PAGES))
+        memset(caches->tables, 0,
+               min_size(table_bytes, SIZE_TABLE_BYTES + heap->region.committed / ADDRESS_TABLE_STEP));
+    for (size_t bin = 1, from = 0; bin <= CLASS_COUNT; from = bin_block_size(bin++)) {
+        caches->rules[bin] = rule_for_bin(heap, bin);
+        memset(caches->tables + from / 16, (int)bin, (bin_block_size(bin) - from) / 16);
+    }
+    caches->largest = LARGEST_CACHED;
+    caches->origin = heap->origin;
+    caches->span = heap->capacity;
+    neap_shared_heap_join(heap);
+}
+
+// ---- With the lock held ----------------------------------------------------------------------------------
+
+static size_t bin_for_block(const neap_heap *heap, const void *block) {
+    size_t slab_size = slab_at(heap, block)->block_size;
+    if (slab_size != 0)
+        return neap_slab_class_of_(slab_size - 1) + 1;
+    size_t span = usable_in_heap(heap, block) + SPAN_WORD, size = span - SPAN_UNIT;
+    if (size <= NEAP_SLAB_LARGEST_)
+        return BIN_OF_SEVERAL;
+    size_t bin = size <= LARGEST_CACHED ? heap->caches->tables[(size - 1) / 16] : BIN_OF_NONE;
+    return heap->caches->rules[bin].cost == span ? bin : BIN_OF_NONE;
+}
+
+// Other threads read the table, so a line of it is written only if it has to be.
+static size_t note_block(const neap_heap *heap, const void *block) {
+    unsigned char *entry = address_entry(heap, block);
+    size_t bin = bin_for_block(heap, block);
+    if (*entry != bin && *entry != BIN_OF_NONE_FOR_EVER && (*entry != BIN_OF_SEVERAL || is_slab_bin(bin)))
+        store_relaxed_u8(entry, (unsigned char)bin);
+    return bin;
+}
+
+void neap_shared_heap_note(const neap_heap *heap, const void *block) {
+    if (heap->caches)
+        note_block(heap, block);
+}
+
+bool neap_shared_heap_reclaim(const neap_heap *heap) {
+    return heap->caches && neap_caches_reclaim(heap->caches, release_heap_list);
+}
+
+// A heap that is short may answer with a block of another kind, which ends the batch.
+static void *refill_from_heap(neap_heap *heap, thread_cache *cache, size_t bin) {
+    void *first = NULL, *link = &first;
+    size_t count = 0, size = bin_block_size(bin);
+    for (void *block; count < heap->caches->rules[bin].batch && (block = neap_blocks_alloc(heap, size));
+         count++) {
+        if (note_block(heap, block) != bin) {
+            neap_blocks_free(heap, block);
+            heap->allocs--;
+            break;
+        }
+        set_next_in_list(link, block);
+        link = block;
+    }
+    set_next_in_list(link, NULL);
+    return neap_cache_refill(cache, bin, first, count);
+}
+
+// ---- Calls -----------------------------------------------------------------------------------------------
+
+void *neap_shared_heap_alloc(neap_heap *heap, thread_cache *cache, size_t size, size_t align) {
+    size_t last = neap_heap_last_byte_(max_size(size, 1), align);
+    bool has_class = last < (align <= SPAN_UNIT ? LARGEST_CACHED : NEAP_SLAB_LARGEST_);
+    size_t bin = cache && has_class ? heap->caches->tables[last / 16] : BIN_OF_NONE;
+    if (heap->caches->rules[bin].limit == 0)
+        return neap_blocks_request(heap, size, align);
+    void *block = shared_heap_take(cache, last + 1);
+    if (NEAP_LIKELY_(block) || (block = neap_cache_take(cache, bin)))
+        return block;
+    enter_call(&heap->region);
+    block = bin_pop(&cache->bins[bin]);
+    block = block ? block : refill_from_heap(heap, cache, bin);
+    leave_call(&heap->region);
+    return block ? block : neap_blocks_request(heap, size, align);
+}
+
+void neap_shared_heap_free(neap_heap *heap, thread_cache *cache, void *block) {
+    if (cache && NEAP_LIKELY_(shared_heap_give(cache, block)))
+        return;
+    size_t bin = cached_bin_of(heap, block);
+    if (cache && bin != BIN_OF_NONE)
+        neap_cache_give(cache, bin, block, release_heap_list);
+    else if (block)
+        neap_blocks_return(heap, block);
+}
+
+size_t neap_shared_heap_size(const neap_heap *heap, const void *block) {
+    size_t bin = cached_bin_of(heap, block);
+    return heap->caches->rules[bin].cost - (bin == BIN_OF_NONE || is_slab_bin(bin) ? 0 : SPAN_WORD);
+}
+
+// A span may grow where it is, which only the locked heap can do.
+void *neap_shared_heap_resize(neap_heap *heap, thread_cache *cache, void *block, size_t size, size_t align) {
+    size_t bin = cached_bin_of(heap, block);
+    if (!is_slab_bin(bin) || !neap_is_power_of_two(align))
+        return neap_blocks_resize(heap, block, size, align);
+    size_t old_size = bin_block_size(bin);
+    if (size <= old_size && neap_is_aligned(block, align))
+        return block;
+    void *moved = neap_shared_heap_alloc(heap, cache, size, align);
+    if (moved) {
+        memcpy(moved, block, min_size(size, old_size));
+        neap_shared_heap_free(heap, cache, block);
+    }
+    return moved;
+}
+
+// A slab's other blocks would enter it in the table again, and so would a span that starts in the last KiB.
+void neap_shared_heap_uncache(neap_heap *heap, const void *bytes, size_t size) {
+    enter_call(&heap->region);
+    bool is_slab = slab_at(heap, bytes)->block_size != 0;
+    unsigned char *last = address_entry(heap, (const unsigned char *)bytes + max_size(size, 1) - 1);
+    for (unsigned char *entry = address_entry(heap, bytes); entry <= last; entry++)
+        if (is_slab)
+            store_relaxed_u8(entry, BIN_OF_NONE_FOR_EVER);
+        else if (*entry <= CLASS_COUNT)
+            store_relaxed_u8(entry, entry == last ? BIN_OF_SEVERAL : BIN_OF_NONE);
+    leave_call(&heap->region);
+}
