@@ -13,7 +13,7 @@ namespace {
 struct Options {
     std::string only, json;
     std::optional<unsigned> processes;
-    unsigned milliseconds = 10, seconds = 4;
+    unsigned milliseconds = 10, seconds = 3;
     bool is_child = false;
     std::vector<unsigned> child_arguments;
 };
@@ -22,7 +22,7 @@ const argp_option OPTIONS[] = {
     {"only", 'o', "TEXT", 0, "Run the rows whose names contain TEXT", 0},
     {"processes", 'p', "N", 0, "Processes for each contender (mostly 12, and more while the row has time)",
      0},
-    {"seconds", 's', "N", 0, "The time that a row has for further processes (4; 0 after --processes)", 0},
+    {"seconds", 's', "N", 0, "The time that a row has for further processes (3; 0 after --processes)", 0},
     {"ms", 'm', "N", 0, "Milliseconds of passes in each process (10)", 0},
     {"json", 'j', "FILE", 0, "Also write the results to FILE", 0},
     {"child", 'c', nullptr, 0,

@@ -55,6 +55,7 @@ void add_row(Suite &suite, const std::string &name, const char *pattern, const s
     Row &row = suite.row("layout/" + name, "List every type in the file, from " + package + ".", "ms");
     row.unequal("pahole lists only names and sizes. With --jobs it uses every core, and neap uses one.");
     row.threads = core_count();
+    row.processes = 6;
     if (file.empty()) {
         row.add_missing("neap", package);
         return;

@@ -294,8 +294,6 @@ void measure_overhead(Run &run) {
 
 void bench::define(Suite &suite) {
     add_rows(suite, "arena/16-256", "10,000 blocks of 16-256 B, then free them all", random_sizes);
-    add_rows(suite, "arena/openttd", "OpenTTD's blocks that die in their frame",
-             [] { return frame_local_blocks("openttd"); });
     add_rows(suite, "arena/love", "LÖVE's blocks that die in their frame",
              [] { return frame_local_blocks("love"); });
     suite.row("arena/memory", "What a block takes beside its own bytes, at alignment 1.", "bytes")
