@@ -8,7 +8,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-enum { MOST_STEPS = 256, MOST_REPORTS = 8, STACK_SIZE = 64 << 10, NOBODY = MOST_THREADS };
+enum { MOST_STEPS = 512, MOST_REPORTS = 8, STACK_SIZE = 64 << 10, NOBODY = MOST_THREADS };
 
 typedef struct {
     unsigned taken, options, thread;
@@ -43,6 +43,8 @@ void expect(bool holds, const char *broken_promise) {
     for (size_t step = 0; step < run.steps; step++)
         putchar('A' + (int)search.choices[step].thread);
     putchar('\n');
+    if (getenv("NEAP_STOP_AT_SHARED_BYTE") && strstr(broken_promise, "share a byte"))
+        exit(EXIT_FAILURE); // a planted fault is found, and would go on to damage lists
 }
 
 bool own(const void *block, size_t size) {
@@ -90,6 +92,21 @@ static void switch_thread(void) {
 void may_switch(void) {
     if (run.current != NOBODY)
         switch_thread();
+}
+
+void wait_for_others(void) {
+    unsigned from = run.current;
+    do
+        run.current = (run.current + 1) % MOST_THREADS;
+    while (!run.is_alive[run.current]);
+    if (run.current != from)
+        swapcontext(&run.contexts[from], &run.contexts[run.current]);
+}
+
+unsigned acting_thread;
+
+unsigned current_thread(void) {
+    return run.current != NOBODY ? run.current : acting_thread;
 }
 
 static void thread_main(void) {

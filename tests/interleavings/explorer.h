@@ -22,6 +22,13 @@ bool explore(const scenario *it);
 /// Where the explorer may let another thread go on. Does nothing outside the threads.
 void may_switch(void);
 
+/// For a thread that cannot go on: lets the next one run, which is no choice and no preemption.
+void wait_for_others(void);
+
+/// The running thread's number; outside the threads, `acting_thread`.
+unsigned current_thread(void);
+extern unsigned acting_thread;
+
 /// Reports `broken_promise` unless `holds`.
 void expect(bool holds, const char *broken_promise);
 
