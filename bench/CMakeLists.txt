@@ -5,6 +5,8 @@ add_library(bench-harness STATIC ${sources})
 target_include_directories(bench-harness PUBLIC .)
 target_link_libraries(bench-harness PUBLIC neap::neap text-trace Threads::Threads PRIVATE PkgConfig::jansson ${CMAKE_DL_LIBS})
 target_compile_definitions(bench-harness PRIVATE PEER_LIBRARIES="${PROJECT_SOURCE_DIR}/build/peers/lib")
+target_compile_definitions(bench-harness PRIVATE
+    NEAP_MALLOC_LIBRARY="${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/neap/libneap-malloc.so")
 # Where a loop happens to start moves its time by a tenth or more, so every contender's starts alike.
 target_compile_options(bench-harness PUBLIC $<$<COMPILE_LANGUAGE:C,CXX>:-falign-functions=64 -falign-loops=64>)
 

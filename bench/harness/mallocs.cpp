@@ -37,6 +37,11 @@ const MallocPeer MALLOC_PEERS[] = {
      "tc_malloc", "tc_realloc", "tc_free_sized", "tc_memalign", "tc_free",
      {{"TCMALLOC_RELEASE_RATE", "0"}, {"TCMALLOC_LARGE_ALLOC_REPORT_THRESHOLD", "1099511627776"}}, true},
 };
+
+const MallocPeer OUR_MALLOC =
+    {"neap malloc", NEAP_MALLOC_LIBRARY, "the target neap-malloc-preload",
+     "malloc", "realloc", "free", "aligned_alloc", "free",
+     {{"NEAP_MALLOC_RESIDENT", "512M"}}};
 // clang-format on
 
 template <class Function>
@@ -68,7 +73,7 @@ const MallocPeer &malloc_of(const Contender &contender) {
     for (const MallocPeer &peer : MALLOC_PEERS)
         if (contender.name == peer.name)
             return peer;
-    return MALLOC_PEERS[0];
+    return contender.name == OUR_MALLOC.name ? OUR_MALLOC : MALLOC_PEERS[0];
 }
 
 std::string missing_package(const MallocPeer &peer) {

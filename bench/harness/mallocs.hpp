@@ -7,7 +7,7 @@ namespace bench {
 
 struct MallocPeer;
 
-/// The malloc that the contender is named after, and glibc for any other contender.
+/// The malloc that the contender is named after, which may be "neap malloc"; glibc for any other contender.
 const MallocPeer &malloc_of(const Contender &contender);
 
 /// The package to install if the malloc is not on this machine; otherwise empty.

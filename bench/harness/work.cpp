@@ -69,7 +69,10 @@ std::vector<uint32_t> shuffled(size_t count, unsigned seed) {
 }
 
 std::vector<trace_event> read_trace(const std::string &name) {
-    std::string path = NEAP_TRACES "/" + name + ".trace.gz";
+    return read_trace_at(NEAP_TRACES "/" + name + ".trace.gz");
+}
+
+std::vector<trace_event> read_trace_at(const std::string &path) {
     text_trace trace;
     if (!text_trace_read(&trace, path.c_str()))
         fail(path + ": " + trace.error);

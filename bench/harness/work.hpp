@@ -74,7 +74,8 @@ std::vector<uint32_t> random_numbers(size_t count, uint32_t least, uint32_t most
 /// The numbers below `count` in a random order, the same in every process.
 std::vector<uint32_t> shuffled(size_t count, unsigned seed = 1);
 
-/// The events of traces/NAME.trace.gz.
+/// The events of a text trace, and of traces/NAME.trace.gz.
+std::vector<trace_event> read_trace_at(const std::string &path);
 std::vector<trace_event> read_trace(const std::string &name);
 
 } // namespace bench

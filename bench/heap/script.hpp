@@ -23,8 +23,11 @@ public:
     size_t peak = 0;
 
     /// Of traces/NAME.trace.gz. Any size above `largest` is cut down to that.
-    explicit Script(const std::string &name, uint64_t largest = UINT32_MAX) {
-        for (trace_event event : read_trace(name)) {
+    explicit Script(const std::string &name, uint64_t largest = UINT32_MAX)
+        : Script(read_trace(name), largest) {}
+
+    explicit Script(const std::vector<trace_event> &events, uint64_t largest = UINT32_MAX) {
+        for (trace_event event : events) {
             event.size = std::min(event.size, largest);
             event.old_size = std::min(event.old_size, largest);
             if (event.action != TRACE_END_FRAME)
@@ -79,8 +82,8 @@ private:
     size_t live_ = 0;
 };
 
-template <class Heap>
-void replay(Heap *heap, const std::vector<Call> &calls, void **blocks) {
+template <class Heap, class Calls>
+void replay(Heap *heap, const Calls &calls, void **blocks) {
     for (const Call &call : calls) {
         void *&block = blocks[call.slot];
         if (call.kind == Call::ALLOC)

@@ -58,6 +58,15 @@ def combat_gains:
 
 def checks_cost: row("demo/checks") | contender("off") as $off | contender("all on") | times($off);
 
+# ---- The program's malloc ----
+
+def mean_over_traces:
+    map(select(.name | startswith("malloc/trace/"))) | group_by(.compiler)[]
+    | map(select(any(measured; is_ours))) | select(. != [])
+    | (map(best_peer.least / contender("neap malloc").least | log) | add / length | exp | figure) as $mean
+    | "With \(.[0].compiler), neap's speed over that of each trace's fastest peer is \($mean)x in the geometric mean "
+      + "of \(length) traces.";
+
 # ---- The README ----
 
 # One comparison, which goes under the wins or the losses as the results have it.
@@ -126,6 +135,7 @@ def section($what):
     elif $what == "checks" then checks_cost
     elif $what == "losses" then block("", loss_table)
     elif $what == "headlines" then block("", headlines)
+    elif $what == "traces' mean" then block(mean_over_traces)
     elif $what == "gains" then block("", combat_gains)
     elif $what | endswith("/") then block("", side_by_side($what))
     else block(suite($what)) end;

@@ -28,11 +28,6 @@ const Game OPENTTD = {
 
 const std::string TRACE = "game.neap";
 
-Command operator+(Command front, const Command &back) {
-    front.insert(front.end(), back.begin(), back.end());
-    return front;
-}
-
 // Fails unless the trace has all the game's frames, and a stack for each allocation.
 uint64_t count_allocs(const Game &game) {
     g_autoptr(trace_reader) reader = trace_open(TRACE.c_str(), nullptr);

@@ -9,6 +9,11 @@ namespace bench {
 
 using Command = std::vector<std::string>;
 
+inline Command operator+(Command front, const Command &back) {
+    front.insert(front.end(), back.begin(), back.end());
+    return front;
+}
+
 /// Looks in Debian's folder for games too.
 bool is_installed(const std::string &program);
 

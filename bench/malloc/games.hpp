@@ -1,0 +1,26 @@
+// Real games that play by themselves.
+#pragma once
+
+#include "record/stage.hpp"
+
+namespace bench {
+
+struct Game {
+    std::string name, title, video_driver;
+    Command command; ///< the program has the name of its package
+    unsigned loading_frames, frames;
+    Command variables = {};
+};
+
+extern const Game WESNOTH, WARZONE, OPENTTD, LOVE;
+
+/// What the game needs if it cannot run here; otherwise empty.
+std::string missing_for(const Game &game);
+
+/// Plays the game through `launcher`, in the current Stage and with no network.
+void play(const Game &game, const Command &launcher);
+
+/// Plays it under `neap record`, and writes its heap calls to `path` as a text trace.
+void record_as_text(const Game &game, const std::string &path);
+
+} // namespace bench
