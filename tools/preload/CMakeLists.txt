@@ -15,7 +15,7 @@ target_include_directories(neap-preload PRIVATE . .. ${processor} ${PROJECT_SOUR
 # It runs in other people's programs: without a sanitizer, and at full speed in any build. It leaves their
 # vector registers alone, and calls no function of libc that they could replace.
 target_compile_options(neap-preload PRIVATE -fno-sanitize=all -O2 -fno-lto -fasynchronous-unwind-tables
-    -mgeneral-regs-only -ffreestanding -fno-stack-protector -U_FORTIFY_SOURCE)
+    -mgeneral-regs-only -mprfchw -ffreestanding -fno-stack-protector -U_FORTIFY_SOURCE)
 # Its constructor runs before all others, so that none of them can keep an address that is not yet wrapped.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/linux/exports.map)
 target_link_options(neap-preload PRIVATE -fno-sanitize=all -nostartfiles

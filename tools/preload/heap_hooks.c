@@ -13,16 +13,28 @@ static inline bool is_logged(const hooked_call *call) {
     return is_recording() && !(outer_call && is_inside(call, outer_call));
 }
 
-// Returns the ticks at its end.
-static inline uint64_t run(hooked_call *call, uint64_t start, uint32_t *ns) {
+static inline uint32_t ns_between(uint64_t start, uint64_t end) {
+    return ticks_to_ns(&process->ticks, end - start, NS_PENDING - 1);
+}
+
+static inline void run(hooked_call *call) {
     forward(call, &outer_call);
-    uint64_t end = ticks_now();
     outer_call = 0;
-    *ns = ticks_to_ns(&process->ticks, end - start, NS_PENDING - 1);
+}
+
+// Fills in the stack, the duration and the result, and returns the ticks at the call's end.
+static inline __attribute__((always_inline)) uint64_t run_with_stack(hooked_call *call, call_message *sent) {
+    sent->stack = stack_key(call);
+    uint64_t start = ticks_about_now();
+    run(call);
+    uint64_t end = ticks_now();
+    sent->ns = ns_between(start, end);
+    sent->address = call->result;
     return end;
 }
 
-static inline void send_call(message_kind kind, call_message sent, uint64_t now) {
+static inline __attribute__((always_inline)) void send_call(message_kind kind, call_message sent,
+                                                            uint64_t now) {
     lane *held = take_lane(1);
     if (!held)
         return;
@@ -51,9 +63,7 @@ static bool log_alloc(hooked_call *call) {
         return false;
     const hook *shape = call->route->hook;
     sent.align_shift = shape->align ? read_align_shift(call) : 0;
-    sent.stack = stack_key(call);
-    uint64_t end = run(call, ticks_now(), &sent.ns);
-    sent.address = call->result;
+    uint64_t end = run_with_stack(call, &sent);
     if (shape->result)
         sent.address = (int)call->result == 0 ? *(const uintptr_t *)call->arguments[shape->result - 1] : 0;
     if (sent.address)
@@ -68,10 +78,8 @@ static bool log_resize(hooked_call *call) {
     call_message sent = {0};
     if (!is_logged(call) || !read_size(call, &sent.size))
         return false;
-    sent.stack = stack_key(call);
     send_call(MESSAGE_RESIZE_BEGIN, (call_message){.address = block}, ticks_now());
-    uint64_t end = run(call, ticks_now(), &sent.ns);
-    sent.address = call->result;
+    uint64_t end = run_with_stack(call, &sent);
     if (sent.address || sent.size == 0)
         send_call(MESSAGE_RESIZE_DONE, sent, end);
     else
@@ -86,12 +94,13 @@ static bool log_free(hooked_call *call) {
     if (!held)
         return false;
     const ring *shared = process->ring;
-    uint32_t pending = lane_pending_ns(held), ns;
+    uint32_t pending = lane_pending_ns(held);
     cell *sent = lane_put_call(held, MESSAGE_FREE,
                                (call_message){.address = block, .ns = pending, .thread = this_thread.number});
     uint64_t start = ticks_now();
     lane_publish(held, &this_thread.writer, 1, start);
-    run(call, start, &ns);
+    run(call);
+    uint32_t ns = ns_between(start, ticks_about_now());
     if (process->ring == shared) // a crash handler may have forked inside the call
         cell_settle(sent, pending, ns);
     return true;

@@ -1,5 +1,5 @@
 // What the files of this folder need from a system's folder and a processor's. The processor's also has
-// call.h and ticks.h.
+// call.h, ticks.h and unwinder_state.h.
 //
 // The library calls no function of libc but _dl_find_object. So it changes no errno, takes no lock, and runs
 // none of the program's replacements for such functions.

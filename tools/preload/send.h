@@ -5,8 +5,9 @@
 #include "platform.h"
 #include "ring/writer.h"
 #include "ticks.h"
+#include "unwinder_state.h"
 
-enum { RULE_SETS = 1 << 15, GUESSES = 1 << 15, SENT_KEYS = 1 << 17, MODULE_FLAGS = 1 << 15 };
+enum { RECENT_STACKS = 1 << 11, SENT_KEYS = 1 << 17, MODULE_FLAGS = 1 << 15 };
 
 /// Resident from the start, so that it adds no page faults to a frame. A forked child finds it zeroed.
 typedef struct {
@@ -14,10 +15,10 @@ typedef struct {
     atomic_bool has_tried_to_connect;
     tick_scale ticks;
     _Atomic uint64_t unloads; ///< part of each stack's key, as addresses are used again
-    alignas(64) _Atomic uint64_t rules[RULE_SETS][2]; ///< unwind.c's cache
-    _Atomic uint64_t guesses[GUESSES];                ///< and its cache in front of that
-    atomic_bool seen_modules[MODULE_FLAGS];           ///< by a hash of the loader's handle
-    _Atomic uint64_t sent[SENT_KEYS];                 ///< keys that the recorder is known to have
+    alignas(64) unwinder_state unwinder;
+    atomic_bool seen_modules[MODULE_FLAGS];        ///< by a hash of the loader's handle
+    _Atomic uint64_t sent[SENT_KEYS];              ///< keys that the recorder is known to have
+    _Atomic uint64_t recent_stacks[RECENT_STACKS]; ///< a few of those, where they stay in the cache
 } process_state;
 
 /// Set before any function is wrapped.

@@ -1,16 +1,14 @@
 #include "stack.h"
 
-#include "send.h"
-#include "unwind.h"
-
 // A key may be in either of two neighbouring slots.
 static bool was_sent(uint64_t key) {
     return process->sent[key % SENT_KEYS] == key || process->sent[(key ^ 1) % SENT_KEYS] == key;
 }
 
 static void note_sent(uint64_t key) {
-    process->sent[(key ^ 1) % SENT_KEYS] = process->sent[key % SENT_KEYS];
-    process->sent[key % SENT_KEYS] = key;
+    atomic_store_explicit(&process->sent[(key ^ 1) % SENT_KEYS], process->sent[key % SENT_KEYS],
+                          memory_order_release);
+    atomic_store_explicit(&process->sent[key % SENT_KEYS], key, memory_order_release);
 }
 
 // ---- Modules ---------------------------------------------------------------------------------------------
@@ -53,18 +51,20 @@ void forget_module(const void *handle, uintptr_t start, uintptr_t end) {
 
 // ---- Stacks ----------------------------------------------------------------------------------------------
 
-static __attribute__((noinline)) void send_stack(uint64_t key, const uintptr_t *addresses, unsigned depth) {
+static __attribute__((noinline)) void send_stack(uint64_t key, const hooked_call *call) {
+    uintptr_t addresses[MAX_STACK_DEPTH];
+    unsigned depth = unwind(call, addresses);
     stack_message sent;
     sent.key = key;
     unsigned kept = 0;
     module_place module = {0};
     uint64_t key_of_module = 0;
     for (unsigned i = 0; i < depth; i++) {
-        uintptr_t call = addresses[i] - 1;
-        if (is_own(call))
+        uintptr_t place = addresses[i] - 1;
+        if (is_own(place))
             continue;
-        if (call < module.start || call >= module.end) {
-            module = find_module(call);
+        if (place < module.start || place >= module.end) {
+            module = find_module(place);
             key_of_module = module.handle ? module_key(module.handle) : 0;
         }
         sent.places[kept].module = key_of_module;
@@ -74,11 +74,9 @@ static __attribute__((noinline)) void send_stack(uint64_t key, const uintptr_t *
     note_sent(key);
 }
 
-uint64_t stack_key(const hooked_call *call) {
-    uintptr_t addresses[MAX_STACK_DEPTH];
-    uint64_t key = key_add(KEY_SEED, atomic_load_explicit(&process->unloads, memory_order_relaxed));
-    unsigned depth = unwind(call, addresses, &key);
+void introduce_stack(uint64_t key, const hooked_call *call) {
     if (!was_sent(key))
-        send_stack(key, addresses, depth);
-    return key;
+        send_stack(key, call);
+    atomic_store_explicit(&process->recent_stacks[key % RECENT_STACKS], key, memory_order_release);
+    wait_for_loads(); // or the table's cache miss would count as the allocator's time
 }

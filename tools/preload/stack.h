@@ -2,10 +2,19 @@
 #ifndef NEAP_TOOLS_PRELOAD_STACK_H
 #define NEAP_TOOLS_PRELOAD_STACK_H
 
-#include "call.h"
+#include "send.h"
+#include "unwind.h"
 
-/// The key of the stack from the call's caller outwards.
-uint64_t stack_key(const hooked_call *call);
+/// Sends the call's stack, unless the large table of keys has it.
+void introduce_stack(uint64_t key, const hooked_call *call);
+
+/// The key of the stack from the call's caller outwards, which the recorder then knows.
+static inline uint64_t stack_key(const hooked_call *call) {
+    uint64_t key = key_add(key_add(KEY_SEED, process->unloads), hash_stack(call));
+    if (!LIKELY(process->recent_stacks[key % RECENT_STACKS] == key))
+        introduce_stack(key, call);
+    return key;
+}
 
 /// Sends a module before any stack needs it. The executable must be the first.
 void announce_module(const void *handle);

@@ -1,4 +1,4 @@
-// Walks the calling thread's stack. Each processor's folder has an unwind.c.
+// Walks the calling thread's stack. Each processor's folder implements it.
 //
 // libunwind does not suit a guest in someone else's process: it keeps a pipe open and writes to it even after
 // the program has closed and reused the descriptors, and its fast path keeps the rules of unloaded modules.
@@ -7,9 +7,12 @@
 
 #include "call.h"
 
-/// Gives the return addresses from the call's own, adds each to `key`, and returns their number. Stops at
+/// Gives the return addresses from the call's own, and returns their number. Stops at
 /// code without unwind tables, and reads no memory that cannot be read.
-unsigned unwind(const hooked_call *call, uintptr_t addresses[MAX_STACK_DEPTH], uint64_t *key);
+unsigned unwind(const hooked_call *call, uintptr_t addresses[MAX_STACK_DEPTH]);
+
+/// A hash of what unwind() would give, in a fraction of its time.
+uint64_t hash_stack(const hooked_call *call);
 
 /// Whether the call was made from within the forward() that stored `outer`. The stack is asked, since an
 /// exception, a longjmp or a switch of fibers leaves that function without a word.

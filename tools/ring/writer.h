@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+// The reader had these lines last. Taking a lane waits for every store before it.
+enum { PREFETCH_BYTES = 256 };
+
 /// One for each thread. Threads do best to start in different lanes.
 typedef struct {
     uint32_t lane;
@@ -44,6 +47,7 @@ static inline lane *ring_take_lane(ring *shared, ring_writer *writer, uint32_t c
 /// Takes one cell. Returns it, for cell_settle.
 static inline cell *lane_put_call(lane *held, message_kind kind, call_message call) {
     cell *next = &held->cells[lane_head(held) % LANE_CELLS];
+    __builtin_prefetch((const char *)next + PREFETCH_BYTES, 1);
     next->address = call.address;
     next->size = call.size;
     next->stack = call.stack;

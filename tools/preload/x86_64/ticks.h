@@ -12,11 +12,21 @@ typedef struct {
     uint64_t idle_ticks; ///< what timing nothing would measure
 } tick_scale;
 
-/// Waits for the instructions before it, so that a cache miss is charged to the side that had it.
-static inline uint64_t ticks_now(void) {
+/// May be read a little early, while a load before it is still under way. It takes half the time.
+static inline uint64_t ticks_about_now(void) {
     uint32_t low, high;
-    __asm__ volatile("lfence; rdtsc" : "=a"(low), "=d"(high) : : "memory");
+    __asm__ volatile("rdtsc" : "=a"(low), "=d"(high) : : "memory");
     return (uint64_t)high << 32 | low;
+}
+
+static inline void wait_for_loads(void) {
+    __asm__ volatile("lfence" : : : "memory");
+}
+
+/// Waits for the instructions before it, as a stamp must.
+static inline uint64_t ticks_now(void) {
+    wait_for_loads();
+    return ticks_about_now();
 }
 
 /// Stops at `most`, and is 0 if the thread moved to a core whose counter lags.

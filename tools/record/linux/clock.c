@@ -37,7 +37,7 @@ tick_scale measure_ticks(void) {
     // Bounded, since a preloaded library may have stopped the clock.
     for (int i = 0; i < SPAN_NS && (i < TRIES || monotonic_ns() - first.ns < SPAN_NS); i++) {
         uint64_t start = ticks_now();
-        uint64_t ticks = ticks_now() - start;
+        uint64_t ticks = ticks_about_now() - start;
         scale.idle_ticks = ticks < scale.idle_ticks ? ticks : scale.idle_ticks;
     }
     instant last = read_both();
