@@ -8,9 +8,22 @@ enum { PAGE = 4096 };
 
 // Where the thread's last logged call went on to the real function; 0 once that has returned.
 static THREAD_LOCAL uintptr_t outer_call;
+static THREAD_LOCAL const route *outer_route;
+
+static __attribute__((noinline)) void note_forwarding(void) {
+    static atomic_bool is_noted;
+    if (!is_noted && !atomic_exchange(&is_noted, true))
+        SEND_BLIND_SPOT(NOT_BLIND_IF_INLINED, "");
+}
 
 static inline bool is_logged(const hooked_call *call) {
-    return is_recording() && !(outer_call && is_inside(call, outer_call));
+    if (!is_recording())
+        return false;
+    if (!outer_call || !is_inside(call, outer_call))
+        return true;
+    if (is_patched(outer_route) && !is_patched(call->route))
+        note_forwarding();
+    return false;
 }
 
 static inline uint32_t ns_between(uint64_t start, uint64_t end) {
@@ -18,6 +31,7 @@ static inline uint32_t ns_between(uint64_t start, uint64_t end) {
 }
 
 static inline void run(hooked_call *call) {
+    outer_route = call->route;
     forward(call, &outer_call);
     outer_call = 0;
 }

@@ -51,7 +51,7 @@ uintptr_t wrap(uintptr_t function, const hook *watched) {
 void forget_routes(uintptr_t start, uintptr_t end) {
     for (route *each = routes, *last = routes + used; each < last; each++)
         if (each->definition >= start && each->definition < end) {
-            each->handle = NULL;
+            each->handle = (call_handler *)0;
             each->definition = 0;
         }
 }

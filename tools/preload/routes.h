@@ -32,6 +32,10 @@ uintptr_t wrap(uintptr_t function, const hook *watched);
 /// Frees the routes to an unloaded module.
 void forget_routes(uintptr_t start, uintptr_t end);
 
+static inline bool is_patched(const route *path) {
+    return path->target != path->definition;
+}
+
 static inline uintptr_t entry_of(const route *path) {
     return (uintptr_t)entry_points[path - routes];
 }

@@ -83,7 +83,7 @@ static void add_stack(transcript *text, const stack_message *stack, size_t size)
         content = key_add(key_add(content, places[i].module), places[i].offset);
     }
     if (depth > 0 && places[0].module == 0)
-        text->executable_called_heap = true;
+        text->sees_own_allocator = true;
     uint32_t number = number_for(&text->stacks_by_content, content);
     if (!number) {
         number = trace_write_stack(text->writer, (trace_stack){places, (uint32_t)depth});
@@ -125,6 +125,8 @@ static void add_blind_spot(transcript *text, const blind_spot_message *spot) {
     g_autofree char *subject = g_strndup(spot->subject, sizeof spot->subject);
     if (spot->kind < G_N_ELEMENTS(causes))
         transcript_add_gap(text, (trace_gap){causes[spot->kind], subject, text->frames.count});
+    else if (spot->kind == NOT_BLIND_IF_INLINED)
+        text->sees_own_allocator = true;
     else if (!text->inlined_allocator)
         text->inlined_allocator = g_steal_pointer(&subject);
 }
@@ -215,7 +217,7 @@ void transcript_add(transcript *text, const message *taken) {
 void transcript_end(transcript *text) {
     while (text->held->len)
         release(text, text->judge.doubts > text->judge.most_doubts);
-    if (text->inlined_allocator && !text->executable_called_heap)
+    if (text->inlined_allocator && !text->sees_own_allocator)
         transcript_add_gap(text, (trace_gap){TRACE_GAP_ALLOCATOR, text->inlined_allocator, 0});
 }
 

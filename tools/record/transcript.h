@@ -19,8 +19,8 @@ typedef struct {
     char *executable;         ///< its path; NULL until known
 
     GHashTable *blind_spots; ///< the subjects of the gaps that were written
-    char *inlined_allocator; ///< the subject of a gap, unless `executable_called_heap`
-    bool executable_called_heap;
+    char *inlined_allocator; ///< the subject of a gap, unless `sees_own_allocator`
+    bool sees_own_allocator;
 
     // To the trace's numbers. After an unload the same module or stack comes again, under a new key.
     number_map modules_by_key, modules_by_content, stacks_by_key, stacks_by_content;

@@ -75,7 +75,8 @@ typedef enum {
     BLIND_TO_ALLOCATOR,
     BLIND_TO_MODULE,
     BLIND_TO_FRAMES,
-    BLIND_IF_INLINED ///< to the executable's own allocator, unless a call from the executable is seen
+    BLIND_IF_INLINED,    ///< to the executable's own allocator, unless a call from the executable is seen
+    NOT_BLIND_IF_INLINED ///< that allocator passes its calls on to one that is watched
 } blind_spot_kind;
 
 /// Something that the hooks cannot watch.

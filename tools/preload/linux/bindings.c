@@ -10,9 +10,9 @@ static void report_failure(const module *loaded) {
     SEND_BLIND_SPOT(BLIND_TO_MODULE, module_name(loaded->map), ", whose tables could not be written to");
 }
 
-static bool is_patched(uintptr_t function) {
+static bool was_patched(uintptr_t function) {
     const route *path = find_route(function, NULL);
-    return path && path->target != function;
+    return path && is_patched(path);
 }
 
 // ---- Symbols ---------------------------------------------------------------------------------------------
@@ -20,7 +20,7 @@ static bool is_patched(uintptr_t function) {
 // The symbol of an indirect function is that of another, which the loader calls to pick the real one.
 static bool wrap_pick(hooked_call *call) {
     forward(call, &(uintptr_t){0});
-    if (!is_patched(call->result))
+    if (!was_patched(call->result))
         call->result = wrap(call->result, call->route->hook);
     return true;
 }
@@ -29,7 +29,7 @@ static void wrap_symbol(const module *loaded, const Elf64_Sym *symbol, const cha
                         const hook *watched) {
     uintptr_t function = loaded->map->l_addr + symbol->st_value;
     bool is_indirect = ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
-    if (is_patched(function) || route_at(function))
+    if (was_patched(function) || route_at(function))
         return;
     route *path = route_to(function, watched, is_indirect ? wrap_pick : watched->handle);
     if (!path)
@@ -68,7 +68,7 @@ static void rewrite_word(const module *loaded, uintptr_t address, call_handler *
     uintptr_t function;
     __builtin_memcpy(&function, (const void *)address, sizeof function);
     const route *path = function ? find_route(function, handle) : NULL;
-    if (path && path->target == function &&
+    if (path && !is_patched(path) &&
         !module_write(loaded, address, &(uintptr_t){entry_of(path)}, sizeof function))
         report_failure(loaded);
 }
