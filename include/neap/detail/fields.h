@@ -4,51 +4,37 @@
 
 #include <neap/detail/bytes.h>
 
-// NEAP_WRITABLE_(T) is T, unless the check refuses T. With NEAP_UNTYPED_ and NEAP_MOVE_, it keeps the code
+// `Whole` is a struct of one T: as a template's argument, a vector type would lose its attributes.
+// NEAP_WRITABLE_ is Whole, unless the check refuses T. With NEAP_UNTYPED_ and NEAP_MOVE_, it keeps the code
 // that copies a refused field from adding errors of its own.
 #ifdef __cplusplus
+extern "C++" {
+template <class Whole, bool is_accepted>
+struct neap_writable_ {
+    typedef Whole type;
+};
+template <class Whole>
+struct neap_writable_<Whole, false> {
+    typedef char type;
+};
+}
+
 #if defined(__GNUC__) && !defined(__clang__)
 #define NEAP_ENDS_PLAINLY_ __has_trivial_destructor
 #else
 #define NEAP_ENDS_PLAINLY_ __is_trivially_destructible
 #endif
-
-extern "C++" {
-template <class T, bool is_refused>
-struct neap_writable_ {
-    typedef T type;
-};
-template <class T>
-struct neap_writable_<T, true> {
-    typedef char type;
-};
-
-template <class T>
-struct neap_field_ {
-    struct whole {
-        T item;
-    };
-    // Many vector types have an assignment of their own or an empty destructor, and are plain bytes all the
-    // same.
-    static const bool is_plain =
-        __is_trivially_assignable(whole &, const whole &) || NEAP_ENDS_PLAINLY_(whole);
-    static const bool is_const = false;
-    typedef typename neap_writable_<T, !is_plain>::type writable;
-};
-template <class T>
-struct neap_field_<const T> : neap_field_<T> {
-    static const bool is_const = true;
-};
-}
-#define NEAP_IS_CONST_(T) neap_field_<T>::is_const
-#define NEAP_IS_PLAIN_(T) neap_field_<T>::is_plain
-#define NEAP_WRITABLE_(T) neap_field_<T>::writable
+// Many vector types have an assignment of their own or an empty destructor, and are plain bytes all the same.
+#define NEAP_IS_PLAIN_(Whole) (__is_trivially_assignable(Whole &, const Whole &) || NEAP_ENDS_PLAINLY_(Whole))
+#define NEAP_IS_CONST_(T, Whole) (!__is_assignable(Whole &, Whole &&))
+#define NEAP_WRITABLE_(T, Whole)                                                                             \
+    neap_writable_<Whole, NEAP_IS_PLAIN_(Whole) && !NEAP_IS_CONST_(T, Whole)>::type
 #define NEAP_UNTYPED_(pointer) const_cast<void *>(static_cast<const void *>(pointer))
 #define NEAP_MOVE_(T, value) static_cast<T &&>(value)
 #else
-#define NEAP_IS_CONST_(T) _Generic((T *)0, T const * : 1, default : 0)
-#define NEAP_IS_PLAIN_(T) 1
-#define NEAP_WRITABLE_(T) __typeof__(_Generic((T *)0, T const * : 0, default : *(T *)0))
+#define NEAP_IS_PLAIN_(Whole) 1
+#define NEAP_IS_CONST_(T, Whole) _Generic((T *)0, T const * : 1, default : 0)
+#define NEAP_WRITABLE_(T, Whole) __typeof__(_Generic((T *)0, T const * : 0, default : *(Whole *)0))
 #define NEAP_UNTYPED_(pointer) ((void *)(pointer))
 #define NEAP_MOVE_(T, value) (value)
 #endif
@@ -59,10 +45,14 @@ struct neap_field_<const T> : neap_field_<T> {
         struct alone_ {                                                                                      \
             char field;                                                                                      \
         };                                                                                                   \
+        struct whole_ {                                                                                      \
+            T item_;                                                                                         \
+        };                                                                                                   \
         NEAP_STATIC_ASSERT_(sizeof(struct alone_) == 1 && offsetof(struct alone_, field) == 0,               \
                             "field " #field " is an array: give its type a typedef");                        \
-        NEAP_STATIC_ASSERT_(!NEAP_IS_CONST_(T), "field " #field " is const, but a table has to write it");   \
-        NEAP_STATIC_ASSERT_(NEAP_IS_PLAIN_(T),                                                               \
+        NEAP_STATIC_ASSERT_(!NEAP_IS_CONST_(T, struct whole_),                                               \
+                            "field " #field " is const, but a table has to write it");                       \
+        NEAP_STATIC_ASSERT_(NEAP_IS_PLAIN_(struct whole_),                                                   \
                             "field " #field " cannot be copied as bytes: use neap::table");                  \
     }
 
@@ -81,10 +71,11 @@ struct neap_field_<const T> : neap_field_<T> {
 #define NEAP_FIELD_SET_(T, field)                                                                            \
     {                                                                                                        \
         typedef struct __attribute__((__may_alias__)) {                                                      \
-            NEAP_WRITABLE_(T) item_;                                                                         \
+            T item_;                                                                                         \
         } whole_;                                                                                            \
+        typedef NEAP_WRITABLE_(T, whole_) writable_;                                                         \
         void *to_ = NEAP_UNTYPED_(&self_->field[row_]), *from_ = NEAP_UNTYPED_(&value_.field);               \
-        *NEAP_CAST_(whole_ *, to_) = *NEAP_CAST_(whole_ *, from_);                                           \
+        *NEAP_CAST_(writable_ *, to_) = *NEAP_CAST_(writable_ *, from_);                                     \
     }
 #else
 #define NEAP_FIELD_SET_(T, field) memcpy(NEAP_UNTYPED_(&self_->field[row_]), &value_.field, sizeof(T));
