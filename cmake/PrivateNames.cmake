@@ -33,6 +33,7 @@ function(neap_find_private_names code)
         set(before "${code}")
         string(REGEX REPLACE "{[^{}]*}|\\([^()]*\\)" "@" code "${code}")
     endwhile()
+    string(REPLACE " __attribute__@" "" code "${code}")
     string(REGEX REPLACE " = [^=,]*" "=" code "${code}")
     string(REGEX MATCHALL "${name} ?[=,@]" declared "${code}")
 

@@ -29,21 +29,33 @@
 #define NEAP_HAS_FEW_ADDRESSES (sizeof(void *) < 8)
 #endif
 
-// -std=c11 and _POSIX_C_SOURCE hide the clock, anonymous pages and signals.
-#if defined(__GLIBC__) && !defined(__USE_MISC)
-// A unity build has included a header already, and glibc has made up its mind. These can be read twice.
+// -std=c11 and _POSIX_C_SOURCE hide the clock, anonymous pages and signals. neap needs no _GNU_SOURCE, which
+// would come too late in a unity build.
+#if (defined(__linux__) || defined(__wasi__)) && !defined(_DEFAULT_SOURCE) && !defined(_BSD_SOURCE)
 #define _DEFAULT_SOURCE 1
+#define _BSD_SOURCE 1 // musl heeds this one even after its first header
+#elif defined(__APPLE__) && !defined(_DARWIN_C_SOURCE)
+#define _DARWIN_C_SOURCE
+#endif
+
+// If a strict unity build has included a header already, glibc has made up its mind, and must think again.
+#if defined(__GLIBC__) && !defined(__USE_MISC)
 #undef _FEATURES_H
+#include <features.h>
+#ifdef _BITS_SIGACTION_H // for its flags; its struct cannot be defined twice
+#undef _BITS_SIGACTION_H
+#undef sa_handler
+#undef sa_sigaction
+#define sigaction neap_unused_sigaction_
+#include <bits/sigaction.h>
+#undef sigaction
+#endif
 #undef _BITS_TIME_H
 #undef _SIGNAL_H
 #undef _SYS_MMAN_H
 #undef _TIME_H
-#include <features.h>
-#elif (defined(__linux__) || defined(__wasi__)) && !defined(__GLIBC__) && !defined(_GNU_SOURCE)
-#define _GNU_SOURCE
-#elif defined(__APPLE__) && !defined(_DARWIN_C_SOURCE)
-#define _DARWIN_C_SOURCE
 #endif
+
 #if defined(_WIN32) && !defined(WIN32_LEAN_AND_MEAN)
 #define WIN32_LEAN_AND_MEAN
 #endif

@@ -92,6 +92,14 @@ static pthread_key_t thread_key;
 static bool has_thread_key;
 static _Thread_local os_thread *cached_thread; // the key's value, or NULL
 
+#ifdef __ELF__ // LeakSanitizer must see the page, which may hold the only pointer to a buffer from malloc
+extern void __lsan_register_root_region(const void *bytes, size_t size) __attribute__((__weak__));
+extern void __lsan_unregister_root_region(const void *bytes, size_t size) __attribute__((__weak__));
+#define TELL_LSAN(call, thread) ((call) ? (call)(thread, sizeof *(thread)) : (void)0)
+#else
+#define TELL_LSAN(call, thread) ((void)0)
+#endif
+
 static void end_thread(void *value) {
     os_thread *thread = value;
     if (thread->at_exit)
@@ -99,6 +107,7 @@ static void end_thread(void *value) {
     if (thread->give_up_caches)
         thread->give_up_caches(thread);
     cached_thread = NULL;
+    TELL_LSAN(__lsan_unregister_root_region, thread);
     neap_os_release(thread, sizeof *thread);
 }
 
@@ -119,8 +128,10 @@ static os_thread *find_thread(void) {
     if (thread)
         return thread;
     thread = neap_os_reserve(sizeof *thread, 0);
-    if (thread && neap_os_commit(thread, sizeof *thread, 0) && pthread_setspecific(thread_key, thread) == 0)
+    if (thread && neap_os_commit(thread, sizeof *thread, 0) && pthread_setspecific(thread_key, thread) == 0) {
+        TELL_LSAN(__lsan_register_root_region, thread);
         return thread;
+    }
     if (thread)
         neap_os_release(thread, sizeof *thread);
     return NULL;

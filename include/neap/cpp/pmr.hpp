@@ -10,7 +10,7 @@
 #include <memory_resource>
 #endif
 
-// Apple's libc++ has the header for every target, but the resources only from macOS 14 and iOS 17.
+// Apple's libc++ has the header for every target, but its code only from macOS 14 and iOS 17.
 #ifdef __cpp_lib_memory_resource
 namespace neap {
 namespace detail {

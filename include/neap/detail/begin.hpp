@@ -14,6 +14,14 @@
 #undef delete
 #pragma push_macro("forward")
 #undef forward
+#pragma push_macro("function")
+#undef function
+#pragma push_macro("global")
+#undef global
+#pragma push_macro("internal")
+#undef internal
+#pragma push_macro("local")
+#undef local
 #pragma push_macro("max")
 #undef max
 #pragma push_macro("min")
