@@ -4,7 +4,7 @@
 # make quick      the library's own tests, in well under a minute
 # make install    the library and the command, into PREFIX (/usr/local)
 # make bench      neap beside its peers; SUITES="arena pool" and COMPILERS=gcc narrow it down
-# make platforms  the library's tests on Windows, Arm and WebAssembly; PLATFORMS=wasm narrows it down
+# make platforms  the library's tests on Windows, Arm, musl and WebAssembly; PLATFORMS=wasm narrows it down
 # make lint       formatting and static analysis
 
 PRESET ?= test

@@ -5,11 +5,17 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+if(WASI OR EMSCRIPTEN)
+    set(NEAP_WASM ON)
+endif()
+
 if(NEAP_BUILD_TESTS OR NEAP_BUILD_BENCH OR NEAP_BUILD_DEMO)
-    if(WASI) # which has no threads, and no C++ exceptions
+    if(NEAP_WASM) # which has no threads, and no C++ exceptions
         add_library(Threads::Threads INTERFACE IMPORTED)
     else()
-        enable_language(CXX)
+        if(NOT NEAP_ONLY_C) # a toolchain file sets that
+            enable_language(CXX)
+        endif()
         find_package(Threads REQUIRED)
     endif()
     if(NOT CMAKE_CROSSCOMPILING)

@@ -120,7 +120,9 @@ COUNT_MALLOC(void *, realloc, (void *ptr, size_t size), (ptr, size), NULL)
 COUNT_MALLOC(void *, aligned_alloc, (size_t alignment, size_t size), (alignment, size), NULL)
 COUNT_MALLOC(void *, memalign, (size_t alignment, size_t size), (alignment, size), NULL)
 COUNT_MALLOC(void *, valloc, (size_t size), (size), NULL)
+#ifdef __GLIBC__
 COUNT_MALLOC(void *, pvalloc, (size_t size), (size), NULL)
+#endif
 COUNT_MALLOC(int, posix_memalign, (void **memptr, size_t alignment, size_t size), (memptr, alignment, size),
              ENOMEM)
 

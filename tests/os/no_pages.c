@@ -85,12 +85,23 @@ TEST(the_thread_scratch_refuses_until_it_is_given_a_buffer) {
     assert_ptr_equal(neap_arena_alloc(neap_scratch_arena(neap_thread_scratch(), NULL), 1, 1), buffer);
 }
 
+TEST(telemetry_has_a_clock) {
+    neap_telemetry telemetry;
+    require_ok(neap_telemetry_init(&telemetry, 1, 0, &(neap_desc){.buffer = buffer, .size = sizeof buffer}));
+    uint64_t ns = 0;
+    for (int frame = 0; frame < 1000000 && ns == 0; frame++)
+        ns = neap_telemetry_end_frame(&telemetry)->ns;
+    assert_in_range(ns, 1, 60000000000);
+    neap_telemetry_destroy(&telemetry);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_allocator_with_no_buffer_and_no_parent_gets_no_memory),
         cmocka_unit_test(buffers_and_parents_work_and_so_do_checks),
         cmocka_unit_test(every_allocator_takes_every_check),
         cmocka_unit_test(a_checked_heap_serves_and_finds_a_double_free),
+        cmocka_unit_test(telemetry_has_a_clock),
         cmocka_unit_test(the_thread_scratch_refuses_until_it_is_given_a_buffer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

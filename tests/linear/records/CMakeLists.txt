@@ -1,5 +1,5 @@
 neap_add_tests(*.c EXCEPT stress)
-if(NOT WASI)
+if(NOT NEAP_WASM)
     neap_add_test(stress SOURCES stress.c)
 endif()
 

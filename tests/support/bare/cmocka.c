@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 // Calls `test`, and returns when that does or when it calls leave_test.
-#ifdef __wasm__
-// WebAssembly has no longjmp, but an exception of the host unwinds it: platforms/run-wasm brings these two.
+#ifdef __wasi__
+// WASI has no longjmp, but an exception of the host unwinds it: platforms/run-wasm brings these two.
 __attribute__((import_module("test"), import_name("enter"))) void enter_test(void (*test)(void));
 __attribute__((import_module("test"), import_name("leave"), noreturn)) void leave_test(void);
 #else

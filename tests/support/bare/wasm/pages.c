@@ -1,5 +1,5 @@
 // WebAssembly has no OS pages. So that the many tests which let an allocator find its own memory still run,
-// the linker sends their requests here, to plain memory. tests/platforms/no_pages.c is linked without this.
+// the linker sends their requests here, to plain memory. tests/os/no_pages.c is linked without this.
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>

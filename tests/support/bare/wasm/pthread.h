@@ -1,6 +1,6 @@
 // There are no threads here, so a test that starts one is skipped.
-#ifndef NEAP_TESTS_WASI_PTHREAD_H
-#define NEAP_TESTS_WASI_PTHREAD_H
+#ifndef NEAP_TESTS_WASM_PTHREAD_H
+#define NEAP_TESTS_WASM_PTHREAD_H
 
 #include "support/test.h"
 
