@@ -29,6 +29,7 @@ typedef struct neap_heap {
     neap_shortfall_ shortfall;
     neap_region_ region;
     neap_region_ slab_region; // holds `slabs` if the heap can grow
+    neap_span_cache_ span_cache;
 } neap_heap;
 
 /// `desc->size` is the whole budget, bookkeeping included. On OS pages it may grow up to `desc->max_size`.

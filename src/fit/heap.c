@@ -75,6 +75,7 @@ static bool lay_heap_out(neap_heap *heap, bool is_zeroed) {
 static void empty_heap(neap_heap *heap) {
     neap_spans_reset(&heap->spans, heap->capacity);
     neap_slabs_reset(heap);
+    neap_span_cache_reset(heap);
     shortfall_reset(&heap->shortfall);
     heap->headroom = (ptrdiff_t)heap->peak;
 }
@@ -137,6 +138,7 @@ static size_t largest_in_heap(neap_heap *heap) {
         return 0;
     neap_shared_heap_reclaim(heap);
     neap_slabs_release_empty(heap);
+    neap_span_cache_empty(heap);
     size_t top = heap_room_from(heap, heap_top(heap));
     size_t span = max_size(neap_spans_largest(&heap->spans), top);
     return max_size(span >= SPAN_LEAST ? span - SPAN_WORD : 0, neap_slabs_largest(heap));

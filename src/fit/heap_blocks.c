@@ -1,5 +1,6 @@
-// Alloc, free and resize. None loops over blocks. The longest loops are over the 32 classes and the bins, and
-// only a request that would otherwise be refused runs them to the end.
+// Alloc, free and resize. None loops over live blocks. The longest loops are over the 32 classes, the bins
+// and the cached spans. Only a giant block, or a request that would otherwise be refused, runs them to the
+// end.
 #include "heap_blocks.h"
 
 #include "../core/call.h"
@@ -23,13 +24,31 @@ static inline void *grant_from_heap(neap_heap *heap, void *block, size_t bytes) 
 }
 
 static inline void *grant_span(neap_heap *heap, size_t span, size_t size) {
+    span_cache_note_taken(heap, span + size);
     return grant_from_heap(heap, span_block(&heap->spans, span), size);
+}
+
+// A span at the least alignment, from the cache or the holes; or NULL.
+static inline void *alloc_span(neap_heap *heap, size_t size) {
+    size_t span = span_cache_take(heap, size);
+    if (span != NO_SPAN)
+        return grant_from_heap(heap, span_block(&heap->spans, span), span_size(&heap->spans, span));
+    span_cache_make_way(heap, size);
+    span = neap_spans_take(&heap->spans, size);
+    return NEAP_LIKELY_(span != NO_SPAN) ? grant_span(heap, span, size) : NULL;
+}
+
+static void *alloc_aligned_span(neap_heap *heap, size_t size, size_t align) {
+    span_cache_make_way(heap, size);
+    size_t span = neap_spans_take_aligned(&heap->spans, size, align, heap->shift);
+    return span != NO_SPAN ? grant_span(heap, span, size) : NULL;
 }
 
 static void *alloc_in_new_slab(neap_heap *heap, size_t index) {
     size_t span = take_span_growing(heap, SLAB_SIZE, SLAB_SIZE, heap->origin);
     if (span == NO_SPAN)
         return NULL;
+    span_cache_note_taken(heap, span + SLAB_SIZE);
     return grant_from_heap(heap, neap_slabs_open(heap, index, span), slab_class_size(index));
 }
 
@@ -38,11 +57,13 @@ static inline void *alloc_in_class(neap_heap *heap, size_t index) {
     return block ? grant_from_heap(heap, block, heap->current[index]->block_size) : NULL;
 }
 
-// What is left to try when there is no hole for a request: the kept slabs' memory, growth, and a block of a
-// larger class.
+// What is left to try when there is no hole for a request: the kept slabs' memory, growth, the cached
+// spans' memory, and a block of a larger class.
 static void *alloc_when_short(neap_heap *heap, size_t size, size_t align) {
     neap_slabs_release_empty(heap);
     size_t span = take_span_growing(heap, span_size_for(size), max_size(align, SPAN_UNIT), heap->shift);
+    if (span == NO_SPAN && neap_span_cache_empty(heap))
+        span = take_span_growing(heap, span_size_for(size), max_size(align, SPAN_UNIT), heap->shift);
     if (span != NO_SPAN)
         return grant_span(heap, span, span_size_for(size));
     void *block = NULL;
@@ -68,22 +89,27 @@ static void *alloc_in_heap(neap_heap *heap, size_t size, size_t align) {
     if (NEAP_UNLIKELY_(!is_possible_request(heap, size, align)))
         return NULL;
     size_t bytes = span_size_for(size);
-    size_t span = align <= SPAN_UNIT ? neap_spans_take(&heap->spans, bytes)
-                                     : neap_spans_take_aligned(&heap->spans, bytes, align, heap->shift);
-    return span != NO_SPAN ? grant_span(heap, span, bytes) : alloc_when_short(heap, size, align);
+    void *block = align <= SPAN_UNIT ? alloc_span(heap, bytes) : alloc_aligned_span(heap, bytes, align);
+    return block ? block : alloc_when_short(heap, size, align);
 }
 
 static inline void free_in_heap(neap_heap *heap, void *block) {
     neap_slab_ *slab = slab_at(heap, block);
     if (slab->block_size != 0) {
         heap->headroom += slab->block_size;
+        span_cache_review(heap, 0);
         neap_slabs_give(heap, slab, block);
         return;
     }
     size_t span = span_of_block(&heap->spans, block);
     size_t size = span_size(&heap->spans, span);
     heap->headroom += (ptrdiff_t)size;
-    slabs_review_kept(heap, size); // first, or a slab's hole might hide this one from the next request
+    if (span_cache_give(heap, span, size))
+        return;
+    // These come first, or the holes that they make might hide this one from the next request.
+    span_cache_make_way(heap, size);
+    span_cache_review(heap, size);
+    slabs_review_kept(heap, size);
     neap_spans_give(&heap->spans, span);
 }
 
@@ -100,6 +126,7 @@ void neap_blocks_free(neap_heap *heap, void *block) {
 static void *count_resized_span(neap_heap *heap, size_t span, size_t old_size) {
     heap->headroom += (ptrdiff_t)old_size;
     neap_heap_add_used_(heap, span_size(&heap->spans, span));
+    span_cache_note_taken(heap, span + span_size(&heap->spans, span));
     slabs_review_kept(heap, 0);
     return span_block(&heap->spans, span);
 }
@@ -107,6 +134,7 @@ static void *count_resized_span(neap_heap *heap, size_t span, size_t old_size) {
 static void *resize_span_in_place(neap_heap *heap, void *block, size_t size) {
     size_t span = span_of_block(&heap->spans, block);
     size_t old_size = span_size(&heap->spans, span);
+    neap_span_cache_clear_after(heap, span, size);
     if (size > old_size && span + old_size == heap_top(heap))
         neap_heap_grow_top(heap, size - old_size);
     return neap_spans_resize(&heap->spans, span, size) ? count_resized_span(heap, span, old_size) : NULL;
@@ -238,9 +266,9 @@ void *neap_heap_alloc_small_(neap_heap *heap, size_t size, size_t align) {
 void *neap_heap_alloc_slow_(neap_heap *heap, size_t size, size_t align) {
     if (NEAP_LIKELY_(size - 1 < heap->inline_span && align <= SPAN_UNIT && neap_is_power_of_two(align))) {
         size_t bytes = span_size_for(size);
-        size_t span = bytes <= heap->inline_span ? neap_spans_take(&heap->spans, bytes) : NO_SPAN;
-        if (NEAP_LIKELY_(span != NO_SPAN))
-            return grant_span(heap, span, bytes);
+        void *block = bytes <= heap->inline_span ? alloc_span(heap, bytes) : NULL;
+        if (NEAP_LIKELY_(block))
+            return block;
     }
     return alloc_any_block(heap, size, align);
 }

@@ -1,5 +1,5 @@
 // A heap's blocks, for a caller that has entered it. Small ones come from slabs (heap_slabs.h), and all
-// others are spans (heap_spans.h).
+// others are spans (heap_spans.h), some of which wait in a cache once freed (heap_cache.h).
 //
 // With a listener, the heap runs unchanged in a twin of its region, and the program gets the same offsets in
 // the region itself. Addresses here are the heap's own, which lie `shift` bytes from the program's.
@@ -7,7 +7,7 @@
 #define NEAP_SRC_FIT_HEAP_BLOCKS_H
 
 #include "../core/shortfall.h"
-#include "heap_slabs.h"
+#include "heap_cache.h"
 
 static inline size_t heap_used(const neap_heap *heap) {
     return heap->peak - (size_t)heap->headroom;

@@ -43,6 +43,7 @@ static size_t trim_heap(neap_heap *heap, size_t keep) {
     const neap_spans_ *spans = &heap->spans;
     size_t page_size = neap_os_page_size(heap->region.flags);
     neap_slabs_release_empty(heap);
+    neap_span_cache_empty(heap);
     size_t trimmed = trim_heap_top(heap, keep, page_size);
     for (size_t bin = bins_next(&spans->bins, span_bin(page_size)); bin != NO_BIN;
          bin = bins_next(&spans->bins, bin + 1))

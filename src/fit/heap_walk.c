@@ -1,7 +1,7 @@
 // The two calls that go through every block of a heap: the walk and validate.
 #include "../core/call.h"
+#include "heap_cache.h"
 #include "heap_shared.h"
-#include "heap_slabs.h"
 
 // Which of a slab's blocks are free.
 typedef struct {
@@ -52,30 +52,39 @@ static bool walk_slab(const neap_heap *heap, const neap_slab_ *slab, neap_heap_v
     return true;
 }
 
-static bool walk_span(const neap_heap *heap, size_t span, neap_heap_visitor *visit, void *user) {
+static bool is_free_span(const neap_heap *heap, size_t span) {
+    return span_is_hole(&heap->spans, span) || neap_span_cache_holds(heap, span);
+}
+
+// Moves `*span` on. Holes and cached spans that touch are one hole, as they would be for a request.
+static bool walk_span(const neap_heap *heap, size_t *span, neap_heap_visitor *visit, void *user) {
     const neap_spans_ *spans = &heap->spans;
-    neap_heap_block block = {span_block(spans, span), span_size(spans, span) - SPAN_WORD,
-                             span_is_hole(spans, span) ? NEAP_HEAP_HOLE : NEAP_HEAP_LIVE};
+    size_t start = *span;
+    bool is_free = is_free_span(heap, start);
+    do
+        *span += span_size(spans, *span);
+    while (is_free && is_free_span(heap, *span));
+    neap_heap_block block = {span_block(spans, start), *span - start - SPAN_WORD,
+                             is_free ? NEAP_HEAP_HOLE : NEAP_HEAP_LIVE};
     const neap_slab_ *slab = slab_at(heap, block.address);
     if (slab->block_size != 0)
         return walk_slab(heap, slab, visit, user);
-    return span_size(spans, span) < SPAN_LEAST || show_block(heap, block, visit, user);
+    return *span - start < SPAN_LEAST || show_block(heap, block, visit, user);
 }
 
 bool neap_heap_walk(const neap_heap *heap, neap_heap_visitor *visit, void *user) {
     enter_call(&heap->region);
     neap_shared_heap_reclaim(heap);
-    size_t span = heap->spans.first;
-    while (span != heap->spans.end && walk_span(heap, span, visit, user))
-        span += span_size(&heap->spans, span);
-    bool is_complete = span == heap->spans.end;
+    bool is_complete = true;
+    for (size_t span = heap->spans.first; is_complete && span != heap->spans.end;)
+        is_complete = walk_span(heap, &span, visit, user);
     leave_call(&heap->region);
     return is_complete;
 }
 
 // What the spans hold, to compare with what the heap has counted.
 typedef struct {
-    size_t used, queued, current;
+    size_t used, queued, current, cached, cached_bytes;
 } heap_tally;
 
 static bool slab_is_whole(const neap_heap *heap, const neap_slab_ *slab, size_t span, heap_tally *tally) {
@@ -114,11 +123,18 @@ static bool heap_is_whole(const neap_heap *heap) {
         return false;
     for (size_t span = spans->first; span != spans->end; span += span_size(spans, span)) {
         const neap_slab_ *slab = slab_at(heap, span_block(spans, span));
-        if (slab->block_size == 0)
+        if (slab->block_size != 0) {
+            if (!slab_is_whole(heap, slab, span, &tally))
+                return false;
+        } else if (neap_span_cache_holds(heap, span)) {
+            tally.cached++;
+            tally.cached_bytes += span_size(spans, span);
+        } else {
             tally.used += span_size(spans, span) - span_hole_at(spans, span);
-        else if (!slab_is_whole(heap, slab, span, &tally))
-            return false;
+        }
     }
+    if (!neap_span_cache_validate(heap, tally.cached, tally.cached_bytes))
+        return false;
     for (size_t index = 0; index < NEAP_SLAB_CLASSES_; index++)
         if (!class_is_whole(heap, index, &tally))
             return false;

@@ -5,7 +5,7 @@
 #include <neap/heap.h>
 #include <stdlib.h>
 
-enum { MOST_BLOCKS = 1500, KIB = 1024, MIB = 1024 * KIB };
+enum { MOST_BLOCKS = 1500, KIB = 1024, MIB = 1024 * KIB, ROOMY = 48 * MIB };
 
 typedef struct {
     unsigned char *address;
@@ -171,7 +171,7 @@ static void run_model(neap_desc desc, size_t largest_size) {
         if (i % 70 == 0 && i > 15000) // it would make a heap grow all at once
             assert_largest_request_is_exact(it);
     }
-    assert_true(it->refusals > 0);
+    assert_true(it->refusals > 0 || desc.size == ROOMY);
     while (it->count > 0)
         step_free(it, it->live);
     assert_int_equal(neap_heap_largest_request(&it->heap), whole);
@@ -194,6 +194,10 @@ TEST(a_heap_with_every_class_follows_the_model) {
     run_model((neap_desc){.size = 4 * MIB}, 64 * KIB);
 }
 
+TEST(a_heap_with_room_to_cache_spans_follows_the_model) {
+    run_model((neap_desc){.size = ROOMY, .flags = NEAP_LAZY_PAGES}, 128 * KIB);
+}
+
 TEST(a_growing_heap_follows_the_model) {
     run_model((neap_desc){.max_size = 5 * MIB + 100}, 128 * KIB);
 }
@@ -214,6 +218,7 @@ int main(void) {
         cmocka_unit_test(a_heap_too_small_for_slabs_follows_the_model),
         cmocka_unit_test(a_heap_of_mostly_slabs_follows_the_model),
         cmocka_unit_test(a_heap_with_every_class_follows_the_model),
+        cmocka_unit_test(a_heap_with_room_to_cache_spans_follows_the_model),
         cmocka_unit_test(a_growing_heap_follows_the_model),
         cmocka_unit_test(a_locked_heap_follows_the_model),
         cmocka_unit_test(a_checked_heap_follows_the_model),

@@ -10,7 +10,8 @@ enum {
     NEAP_SLAB_BITS_ = 14,
     NEAP_SLAB_ALIGN_ = 64,     // the most that a slab's blocks can be aligned to
     NEAP_SLAB_LARGEST_ = 1024, // block
-    NEAP_SLAB_CLASSES_ = 32
+    NEAP_SLAB_CLASSES_ = 32,
+    NEAP_SPAN_CACHE_BINS_ = 98 // from 1 to 64 KiB, and one more that stays empty
 };
 
 // Places are offsets from `base`.
@@ -21,6 +22,17 @@ typedef struct {
     uint64_t given;    // bytes in all the spans that were ever given back
     neap_bins_ bins;
 } neap_spans_;
+
+// Freed spans that wait unmerged. Each one's block starts with the offset of the next in its bin.
+typedef struct {
+    size_t sizes;  // how many sizes it takes now; 0 while it is closed or drains
+    size_t bytes;  // in all its spans
+    size_t extent; // none of them ends further than this from the first span; SIZE_MAX while it drains
+    size_t fence;  // a span taken past this closes it; SIZE_MAX once it is closed
+    size_t newest_bin;
+    size_t heads[NEAP_SPAN_CACHE_BINS_];
+    unsigned char counts[NEAP_SPAN_CACHE_BINS_];
+} neap_span_cache_;
 
 // Describes 16 KiB of a heap, and is all zeros unless they are a slab.
 typedef struct neap_slab_ {
