@@ -146,6 +146,20 @@ TEST(a_second_remove_from_a_pool_destroys_nothing_and_checks_name_it) {
     assert_int_equal(misuses, 1);
 }
 
+TEST(a_checked_or_shared_pool_counts_lists_and_ends_its_items) {
+    for (const neap::desc &desc : {neap::desc().checks(NEAP_CHECK_ALL), neap::desc().flags(NEAP_SHARED)}) {
+        {
+            neap::pool<tracked> pool(64, desc);
+            pool.add(1);
+            pool.remove(pool.add(2));
+            assert_ended({2});
+            pool.add(3);
+            assert_true(ids_of(pool) == 13 && pool.count() == 2);
+        }
+        assert_ended({1, 3});
+    }
+}
+
 // ---- Slots -----------------------------------------------------------------------------------------------
 
 TEST(slots_build_in_place_and_end_every_item) {
@@ -410,6 +424,7 @@ int main() {
         TRACKED_TEST(a_pool_item_may_own_others),
         TRACKED_TEST(pool_items_may_remove_each_other),
         TRACKED_TEST(a_second_remove_from_a_pool_destroys_nothing_and_checks_name_it),
+        TRACKED_TEST(a_checked_or_shared_pool_counts_lists_and_ends_its_items),
         TRACKED_TEST(slots_build_in_place_and_end_every_item),
         TRACKED_TEST(slots_may_lose_items_during_a_range_for),
         TRACKED_TEST(a_slots_item_may_own_others),

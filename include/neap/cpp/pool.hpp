@@ -72,7 +72,11 @@ public:
         owner::reset();
     }
 
-    uint32_t count() const { return static_cast<uint32_t>(native()->allocs - native()->frees); }
+    uint32_t count() const {
+        bool is_shared = (native()->region.flags & NEAP_SHARED) != 0;
+        return static_cast<uint32_t>(is_shared ? neap_pool_stats(native()).used
+                                               : native()->allocs - native()->frees);
+    }
     bool is_full() const { return count() == native()->capacity; }
 
     /// The live items in address order. Any item may be removed meanwhile; one added may be passed over.
@@ -99,8 +103,9 @@ private:
     size_t offset_of(const void *item) const { return reinterpret_cast<uintptr_t>(item) - native()->first; }
     life &life_of(const void *item) const { return flags_[offset_of(item) >> shift_]; }
 
+    // One of the two ends is null.
     unsigned char *live_from(unsigned char *at) const {
-        for (; at < native()->fresh; at += native()->stride)
+        for (; at < native()->fresh || at < native()->closed_fresh; at += native()->stride)
             if (life_of(at) == life::LIVE_)
                 return at;
         return nullptr;
