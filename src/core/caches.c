@@ -15,15 +15,12 @@ static void set_bin(thread_cache *cache, size_t bin, void *first, size_t count) 
     store_relaxed_u64(&cache->bins[bin].counts, grants | (cache->caches->rules[bin].limit - count));
 }
 
-// Takes a batch off a full bin.
-static void *cut_batch(thread_cache *cache, size_t bin) {
-    bin_rule rule = cache->caches->rules[bin];
-    void *first = cache->bins[bin].first, *last = first;
-    for (size_t i = 1; i < rule.batch; i++)
+// The last block of a full bin's first batch.
+static void *end_of_batch(const thread_cache *cache, size_t bin) {
+    void *last = cache->bins[bin].first;
+    for (size_t i = 1; i < cache->caches->rules[bin].batch; i++)
         last = next_in_list(last);
-    set_bin(cache, bin, next_in_list(last), rule.limit - rule.batch);
-    set_next_in_list(last, NULL);
-    return first;
+    return last;
 }
 
 // With no `release`, the blocks are forgotten.
@@ -95,29 +92,38 @@ void *neap_cache_refill(thread_cache *cache, size_t bin, void *first, size_t cou
     return bin_pop(&cache->bins[bin]);
 }
 
-// Returns a batch that found no place in the depot, or NULL.
-static void *push_making_room(thread_cache *cache, size_t bin, void *block) {
-    if (bin_push(&cache->bins[bin], block))
-        return NULL;
-    void *batch = cut_batch(cache, bin);
-    bin_push(&cache->bins[bin], block);
-    return put_batch(&cache->caches->depots[bin], batch) ? NULL : batch;
+// Passes a full bin's first batch to `release`, or for NULL to the depot. False, with the bin as it was, if
+// that is full.
+static bool pass_batch_on(thread_cache *cache, size_t bin, cache_release *release) {
+    neap_caches *caches = cache->caches;
+    void *first = cache->bins[bin].first, *last = end_of_batch(cache, bin), *rest = next_in_list(last);
+    set_next_in_list(last, NULL);
+    if (release) {
+        release(caches->source, first);
+    } else if (!put_batch(&caches->depots[bin], first)) {
+        set_next_in_list(last, rest);
+        return false;
+    }
+    set_bin(cache, bin, rest, caches->rules[bin].limit - caches->rules[bin].batch);
+    return true;
 }
 
+static bool push_making_room(thread_cache *cache, size_t bin, void *block, cache_release *release) {
+    return bin_push(&cache->bins[bin], block) ||
+           (pass_batch_on(cache, bin, release) && bin_push(&cache->bins[bin], block));
+}
+
+// A batch leaves the cache only under a lock, so that a reclaim cannot miss it on its way.
 void neap_cache_give(thread_cache *cache, size_t bin, void *block, cache_release *release) {
-    neap_caches *caches = cache->caches;
-    void *spare = block;
     if (try_cache_lock(cache)) {
-        spare = push_making_room(cache, bin, block);
+        bool is_taken = push_making_room(cache, bin, block, NULL);
         store_release_u32(&cache->lock, 0);
-    } else {
-        set_next_in_list(block, NULL);
+        if (is_taken)
+            return;
     }
-    if (spare) {
-        enter_call(caches->region);
-        release(caches->source, spare);
-        leave_call(caches->region);
-    }
+    enter_call(cache->caches->region);
+    (void)push_making_room(cache, bin, block, release);
+    leave_call(cache->caches->region);
 }
 
 // ---- All caches ------------------------------------------------------------------------------------------
@@ -142,14 +148,19 @@ static void wait_for_zero(const uint32_t *word) {
         neap_os_let_others_run();
 }
 
-// False if the OS refused the fence, as a sandbox may. Threads may then still be inside.
-static bool close_caches(const neap_caches *caches) {
+// From here until open_caches, no batch moves.
+static void lock_caches(const neap_caches *caches) {
     thread_cache *cache;
-    for (size_t slot = 0; (cache = next_cache(caches, &slot));) {
+    for (size_t slot = 0; (cache = next_cache(caches, &slot));)
         while (!try_cache_lock(cache))
             wait_for_zero(&cache->lock);
+}
+
+// They are locked. False if the OS refused the fence, as a sandbox may: threads may then still be inside.
+static bool close_caches(const neap_caches *caches) {
+    thread_cache *cache;
+    for (size_t slot = 0; (cache = next_cache(caches, &slot));)
         set_cache_open(cache, false);
-    }
     if (caches->can_fence && !neap_os_fence_threads())
         return false;
     for (size_t slot = 0; (cache = next_cache(caches, &slot));)
@@ -165,29 +176,23 @@ static void open_caches(const neap_caches *caches) {
     }
 }
 
-// A cache that is locked may be taking a batch.
-static bool may_any_cache_hold_blocks(const neap_caches *caches) {
+static bool does_any_cache_hold_blocks(const neap_caches *caches) {
     const thread_cache *cache;
-    for (size_t slot = 0; (cache = next_cache(caches, &slot));) {
-        if (load_acquire_u32(&cache->lock) != 0)
-            return true;
+    for (size_t slot = 0; (cache = next_cache(caches, &slot));)
         for (size_t bin = 0; bin < caches->bin_count; bin++)
             if (blocks_in_bin(caches, cache, bin) != 0)
                 return true;
-    }
     return false;
 }
 
 bool neap_caches_reclaim(neap_caches *caches, cache_release *release) {
     thread_cache *cache = find_cache(caches, neap_os_thread_id());
     bool had_any = cache && empty_cache(cache, release);
+    lock_caches(caches);
     had_any |= empty_depots(caches, release);
-    if (!may_any_cache_hold_blocks(caches))
-        return had_any;
-    if (close_caches(caches))
+    if (does_any_cache_hold_blocks(caches) && close_caches(caches))
         for (size_t slot = 0; (cache = next_cache(caches, &slot));)
             had_any |= empty_cache(cache, release);
-    had_any |= empty_depots(caches, release);
     open_caches(caches);
     return had_any;
 }
@@ -223,6 +228,7 @@ void neap_caches_correct(const neap_caches *caches, neap_stats *stats) {
 void neap_caches_hold(neap_caches *caches) {
     neap_lock_acquire(&caches->lock);
     enter_call(caches->region);
+    lock_caches(caches);
     (void)close_caches(caches);
 }
 

@@ -92,10 +92,58 @@ static void take_all(void) {
     take_two();
 }
 
+// ---- A request while a batch is on its way ---------------------------------------------------------------
+
+static unsigned surely_free;
+
+static void open_with_a_full_cache(unsigned batches_in_depot) {
+    open_pool(CAPACITY);
+    surely_free = 4 + 2 * batches_in_depot;
+    for (unsigned i = 0; i < surely_free; i++)
+        give(held[i]);
+}
+
+static void open_with_a_full_depot(void) {
+    open_with_a_full_cache(8);
+}
+
+static void open_with_an_empty_depot(void) {
+    open_with_a_full_cache(0);
+    surely_free = 2; // whatever the other thread has taken by then
+}
+
+static void give_the_last(void) {
+    give(held[CAPACITY - 1]);
+}
+
+static void give_the_last_and_take_three(void) {
+    give_the_last();
+    take();
+    take_two();
+}
+
+static void take_what_is_surely_free(void) {
+    void *taken[CAPACITY];
+    bool is_granted = neap_pool_alloc_many(&pool, taken, surely_free);
+    expect(is_granted, "a batch on its way is refused");
+    for (unsigned i = 0; is_granted && i < surely_free; i++)
+        live += own(byte_of(taken[i]), 1);
+}
+
 int main(void) {
     static const scenario scenarios[] = {
         {"depot", open_with_a_batch, {take_it_and_put_back_another, take_two}, check_outcome, 2},
         {"reclaim", open_with_the_last_item_cached, {give_one, take_all}, check_outcome, 2},
+        {"to the source",
+         open_with_a_full_depot,
+         {give_the_last, take_what_is_surely_free},
+         check_outcome,
+         1},
+        {"to the depot",
+         open_with_an_empty_depot,
+         {give_the_last_and_take_three, take_what_is_surely_free},
+         check_outcome,
+         2},
     };
     bool holds = true;
     for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++)
