@@ -5,26 +5,32 @@ enum { MOST_TALLIES = 128 };
 
 // Any thread may compare the addresses. The rest belongs to the thread that is using the allocator.
 typedef struct {
-    neap_tally tally;
     alignas(8) uint64_t watcher; // 0 while the entry is free
     alignas(8) uint64_t name;
     alignas(8) uint64_t self;
-    neap_stats (*stats)(const void *self); // tells a scratch from its first arena, which has its address
+    neap_stats (*stats)(const void *self);
+    const neap_tally *owner;
+    neap_tally ended;     // the lives that have ended since the last reading
+    bool has_ended;       // whether there are any
+    bool was_overwritten; // whether an init with no destroy ended the life that was read last
 } tally_entry;
 
 static tally_entry tallies[MOST_TALLIES];
 static alignas(8) uint64_t tallies_ever_used;
 
-neap_tally *neap_tally_open(const void *watcher, neap_probe probe) {
+// The tally's entry, or else a new one; NULL if the table is full.
+static tally_entry *entry_for(const neap_tally *tally, const void *watcher) {
+    for (uint64_t i = load_relaxed_u64(&tallies_ever_used); i-- > 0;)
+        if (load_relaxed_u64(&tallies[i].watcher) == (uintptr_t)watcher && tallies[i].owner == tally)
+            return &tallies[i];
     for (tally_entry *entry = tallies; entry < tallies + MOST_TALLIES; entry++) {
-        if (!compare_swap_u64(&entry->watcher, &(uint64_t){0}, (uintptr_t)watcher))
+        if (load_relaxed_u64(&entry->watcher) != 0 ||
+            !compare_swap_u64(&entry->watcher, &(uint64_t){0}, (uintptr_t)watcher))
             continue;
-        entry->tally = (neap_tally){0};
-        entry->stats = probe.stats;
-        store_release_u64(&entry->name, (uintptr_t)probe.name);
-        store_release_u64(&entry->self, (uintptr_t)probe.self);
+        entry->owner = tally;
+        entry->has_ended = entry->was_overwritten = false;
         raise_to_u64(&tallies_ever_used, (uint64_t)(entry - tallies) + 1);
-        return &entry->tally;
+        return entry;
     }
     return NULL;
 }
@@ -44,8 +50,8 @@ static uint64_t count_since(uint64_t before, uint64_t now) {
     return now >= before ? now - before : now;
 }
 
-void neap_tally_read(neap_tally *tally, neap_probe probe) {
-    neap_stats now = probe.stats(probe.self), total = tally->total;
+static void add_reading(neap_tally *tally, neap_stats now) {
+    neap_stats total = tally->total;
     tally->total = (neap_stats){
         .capacity = now.capacity ? now.capacity : total.capacity,
         .used = now.used,
@@ -59,18 +65,44 @@ void neap_tally_read(neap_tally *tally, neap_probe probe) {
     tally->last = now;
 }
 
+static void add_last_reading(neap_tally *tally, neap_stats last) {
+    add_reading(tally, last);
+    tally->last = (neap_stats){0};
+}
+
+void neap_tally_read(neap_tally *tally, const void *watcher, neap_probe probe) {
+    tally_entry *entry = entry_for(tally, watcher);
+    if (entry) {
+        if (entry->was_overwritten)
+            tally->last = (neap_stats){0};
+        if (entry->has_ended)
+            add_last_reading(tally, entry->ended.total);
+        entry->ended = (neap_tally){0};
+        entry->has_ended = entry->was_overwritten = false;
+        entry->stats = probe.stats;
+        store_release_u64(&entry->name, (uintptr_t)probe.name);
+        store_release_u64(&entry->self, (uintptr_t)probe.self);
+    }
+    add_reading(tally, probe.stats(probe.self));
+}
+
+// A scratch has the address of its first arena. The probe may have been renamed, or made by another copy.
+static bool follows(const tally_entry *entry, neap_probe probe) {
+    return load_acquire_u64(&entry->self) == (uintptr_t)probe.self &&
+           (entry->stats == probe.stats || load_relaxed_u64(&entry->name) == (uintptr_t)probe.name);
+}
+
 void neap_note_destroy(neap_probe probe) {
     for (uint64_t i = load_relaxed_u64(&tallies_ever_used); i-- > 0;) {
-        tally_entry *entry = &tallies[i];
-        if (load_acquire_u64(&entry->self) == (uintptr_t)probe.self && entry->stats == probe.stats) {
-            neap_tally_read(&entry->tally, probe);
-            entry->tally.last = (neap_stats){0};
+        if (follows(&tallies[i], probe)) {
+            add_last_reading(&tallies[i].ended, probe.stats(probe.self));
+            tallies[i].has_ended = true;
         }
     }
 }
 
 void neap_note_init(const char *name) {
     for (uint64_t i = load_relaxed_u64(&tallies_ever_used); i-- > 0;)
-        if (load_acquire_u64(&tallies[i].name) == (uintptr_t)name)
-            tallies[i].tally.last = (neap_stats){0};
+        if (load_acquire_u64(&tallies[i].name) == (uintptr_t)name && !tallies[i].has_ended)
+            tallies[i].was_overwritten = true;
 }

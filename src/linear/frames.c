@@ -49,6 +49,13 @@ static size_t arena_count(const neap_frames *frames) {
     return (size_t)frames->workers * frames->in_flight;
 }
 
+static neap_stats row_stats(const neap_frames *frames, unsigned row) {
+    neap_stats stats = {0};
+    for (unsigned worker = 0; worker < frames->workers; worker++)
+        stats = arena_group_worst(stats, neap_arena_stats(arena_at(frames, row, worker)));
+    return stats;
+}
+
 neap_result neap_frames_init(neap_frames *frames, unsigned workers, unsigned in_flight, size_t arena_size,
                              const neap_desc *desc) {
     desc = neap_desc_or_default(desc);
@@ -84,6 +91,8 @@ neap_result neap_frames_init(neap_frames *frames, unsigned workers, unsigned in_
 }
 
 void neap_frames_destroy(neap_frames *frames) {
+    for (unsigned row = 0; row < frames->in_flight; row++) // the probe itself reads only the newest
+        frames->probed[row] = row_stats(frames, row);
     neap_note_destroy(neap_frames_probe(frames));
     for (size_t i = 0; i < arena_count(frames); i++)
         neap_arena_destroy(&frames->cells[i].arena);
@@ -113,13 +122,6 @@ neap_arena *neap_frames_arena(neap_frames *frames, uint64_t frame, unsigned work
         return arena_at(frames, (size_t)(frame % frames->in_flight), worker);
     TELL(neap_on_mistake, &frames->region, NO_SUCH_WORKER, worker);
     return NULL;
-}
-
-static neap_stats row_stats(const neap_frames *frames, unsigned row) {
-    neap_stats stats = {0};
-    for (unsigned worker = 0; worker < frames->workers; worker++)
-        stats = arena_group_worst(stats, neap_arena_stats(arena_at(frames, row, worker)));
-    return stats;
 }
 
 neap_stats neap_frames_stats(const neap_frames *frames) {

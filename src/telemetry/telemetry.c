@@ -10,9 +10,7 @@ static const neap_kind telemetry_kind = {.name = "telemetry"};
 
 struct neap_watched_ {
     neap_probe probe;
-    neap_tally *tally;
-    neap_tally spare_tally; // once the table is full; it does not hear of a destroy
-    neap_stats sampled;     // the total at the end of the last frame
+    neap_tally tally;
     char name[NEAP_NAME_SIZE];
 };
 
@@ -66,11 +64,11 @@ void neap_telemetry_reset(neap_telemetry *telemetry) {
     neap_telemetry_begin_frame(telemetry);
 }
 
-static neap_sample take_sample(struct neap_watched_ *watched) {
-    neap_tally *tally = watched->tally;
-    neap_stats before = watched->sampled;
-    neap_tally_read(tally, watched->probe);
-    neap_stats now = watched->sampled = tally->total;
+static neap_sample take_sample(const neap_telemetry *telemetry, struct neap_watched_ *watched) {
+    neap_tally *tally = &watched->tally;
+    neap_stats before = tally->total;
+    neap_tally_read(tally, telemetry, watched->probe);
+    neap_stats now = tally->total;
     neap_sample sample = {
         .name = watched->name,
         .used = now.used,
@@ -89,9 +87,7 @@ neap_result neap_telemetry_watch(neap_telemetry *telemetry, neap_probe probe) {
         return NEAP_NO_MEMORY;
     struct neap_watched_ *watched = &telemetry->watched[telemetry->watched_count++];
     watched->probe = probe;
-    neap_tally *tally = neap_tally_open(telemetry, probe);
-    watched->tally = tally ? tally : &watched->spare_tally;
-    (void)take_sample(watched);
+    (void)take_sample(telemetry, watched);
     name_copy(watched->name, sizeof watched->name, probe.name);
     return NEAP_OK;
 }
@@ -115,10 +111,10 @@ static void tell_recorder(const neap_telemetry *telemetry, const neap_sample *sa
         const struct neap_watched_ *watched = &telemetry->watched[i];
         neap_recorder_sample sample = {
             .unit = watched->probe.unit,
-            .used = watched->sampled.used,
-            .capacity = watched->sampled.capacity,
+            .used = watched->tally.total.used,
+            .capacity = watched->tally.total.capacity,
             .peak = samples[i].peak,
-            .wanted = watched->sampled.wanted,
+            .wanted = watched->tally.total.wanted,
             .failures = samples[i].failures,
             .evictions = samples[i].evictions,
         };
@@ -137,7 +133,7 @@ const neap_frame_report *neap_telemetry_end_frame(neap_telemetry *telemetry) {
     size_t place = (size_t)(start.frame % telemetry->history);
     neap_sample *samples = telemetry->samples + place * telemetry->max_watched;
     for (unsigned i = 0; i < telemetry->watched_count; i++)
-        samples[i] = take_sample(&telemetry->watched[i]);
+        samples[i] = take_sample(telemetry, &telemetry->watched[i]);
     tell_recorder(telemetry, samples);
 
     neap_frame_report *report = &telemetry->reports[place];
@@ -218,8 +214,9 @@ bool neap_telemetry_advice(const neap_telemetry *telemetry, unsigned index, neap
     if (index >= telemetry->watched_count)
         return false;
     const struct neap_watched_ *watched = &telemetry->watched[index];
-    uint64_t wanted = watched->sampled.wanted;
+    uint64_t wanted = watched->tally.total.wanted;
     uint64_t headroom = watched->probe.unit == NEAP_BYTES ? wanted : wanted - wanted / 2;
-    *advice = (neap_advice){watched->name, watched->probe.unit, watched->sampled, add_u64(wanted, headroom)};
+    *advice =
+        (neap_advice){watched->name, watched->probe.unit, watched->tally.total, add_u64(wanted, headroom)};
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include <neap/atomic_arena.h>
 #include <neap/double_stack.h>
+#include <neap/frames.h>
 #include <neap/pool.h>
 #include <neap/ring.h>
 #include <neap/slots.h>
@@ -74,6 +75,40 @@ TEST(slots_that_live_inside_one_frame_leave_all_their_figures) {
     neap_advice advice;
     require(neap_telemetry_advice(&telemetry, 0, &advice));
     assert_stats(advice.stats, .capacity = 3, .peak = 5, .allocs = 8 + 7 + 6, .evictions = 9, .wanted = 8);
+    neap_telemetry_destroy(&telemetry);
+}
+
+TEST(a_destroy_leaves_the_refusals_of_every_frame_in_flight) {
+    neap_frames frames;
+    neap_telemetry telemetry;
+    require_ok(neap_frames_init(&frames, 1, 3, 64, NULL));
+    require_ok(neap_telemetry_init(&telemetry, 1, 1, NULL));
+    require_ok(neap_telemetry_watch(&telemetry, neap_frames_probe(&frames)));
+    for (uint64_t frame = 0; frame < 3; frame++) {
+        neap_frames_begin(&frames, frame);
+        assert_null(neap_arena_alloc(neap_frames_arena(&frames, frame, 0), 65, 1));
+    }
+    neap_frames_destroy(&frames);
+    assert_int_equal(end_frame(&telemetry)->samples[0].failures, 3);
+    neap_telemetry_destroy(&telemetry);
+}
+
+TEST(several_lives_in_one_frame_add_up_with_or_without_a_destroy) {
+    static char buffer[16];
+    neap_arena arena = {0};
+    neap_telemetry telemetry;
+    require_ok(neap_telemetry_init(&telemetry, 1, 1, NULL));
+    require_ok(neap_telemetry_watch(&telemetry, neap_arena_probe(&arena)));
+    for (unsigned lives = 1; lives <= 3; lives++) {
+        for (unsigned life = 0; life < lives; life++) {
+            if (life != 0)
+                neap_arena_destroy(&arena);
+            init_arena_on(&arena, buffer, sizeof buffer);
+            assert_null(neap_arena_alloc(&arena, 17, 1));
+        }
+        assert_int_equal(end_frame(&telemetry)->samples[0].failures, lives);
+    }
+    neap_arena_destroy(&arena);
     neap_telemetry_destroy(&telemetry);
 }
 
@@ -311,6 +346,8 @@ int main(void) {
         cmocka_unit_test(a_sample_has_the_levels_and_this_frames_counts),
         cmocka_unit_test(a_watched_allocator_may_be_set_up_again),
         cmocka_unit_test(slots_that_live_inside_one_frame_leave_all_their_figures),
+        cmocka_unit_test(a_destroy_leaves_the_refusals_of_every_frame_in_flight),
+        cmocka_unit_test(several_lives_in_one_frame_add_up_with_or_without_a_destroy),
         cmocka_unit_test(any_number_of_allocators_can_be_watched_and_their_places_come_back),
         cmocka_unit_test(watch_refuses_an_empty_probe_and_one_too_many),
         cmocka_unit_test(telemetry_that_is_not_set_up_reports_nothing),

@@ -4,6 +4,7 @@
 #include "support/test.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -66,6 +67,72 @@ static void reload_often_and_quit(const void *unused) {
 
 TEST(any_copy_may_use_and_destroy_what_another_set_up) {
     expect(reload_often_and_quit, 0, "");
+}
+
+static game_world world;
+
+static void exit_unless(bool holds) {
+    if (!holds)
+        _exit(97);
+}
+
+// Its thread outlives every copy that gave it a cache.
+static void *play_the_world_in_new_builds(void *unused) {
+    for (int i = 0; i < 4; i++) {
+        const char *path = i % 2 ? GAME_ONE : GAME_TWO;
+        build next = load(path);
+        exit_unless(next.calls.play_world(&world));
+        unload(next, path);
+    }
+    return unused;
+}
+
+static void reload_a_world_on_two_threads(const void *unused) {
+    (void)unused;
+    for (int is_checked = 0; is_checked < 2; is_checked++) {
+        world = (game_world){0};
+        build old = load(GAME_ONE);
+        exit_unless(old.calls.start_world(&world, is_checked ? NEAP_CHECK_ALL : 0));
+        unload(old, GAME_ONE);
+        pthread_t thread;
+        exit_unless(pthread_create(&thread, NULL, play_the_world_in_new_builds, NULL) == 0);
+        pthread_join(thread, NULL);
+        play_the_world_in_new_builds(NULL);
+        exit_unless(neap_pool_stats(&world.pool).used == 1 && neap_heap_validate(&world.heap));
+        build last = load(GAME_ONE);
+        last.calls.quit_world(&world);
+        unload(last, GAME_ONE);
+    }
+}
+
+TEST(every_kind_of_allocator_goes_on_after_a_reload) {
+    expect(reload_a_world_on_two_threads, 0, "");
+}
+
+// The probe is the host's, as it must be, and the game makes every other call.
+static void count_refusals_across_reloads(const void *unused) {
+    (void)unused;
+    neap_telemetry telemetry;
+    build old = load(GAME_ONE);
+    exit_unless(neap_telemetry_init(&telemetry, 1, 1, NULL) == NEAP_OK &&
+                old.calls.watch(&telemetry, neap_arena_probe(&first)) == NEAP_OK);
+    unload(old, GAME_ONE);
+    exit_unless(neap_telemetry_end_frame(&telemetry)->samples[0].failures == 0);
+    for (int reload = 0; reload < 3; reload++) {
+        build next = load(GAME_TWO);
+        exit_unless(next.calls.end_frame(&telemetry)->samples[0].failures == 0);
+        for (int frame = 0; frame < 3; frame++) {
+            next.calls.start(&first, "first");
+            exit_unless(!neap_arena_alloc(&first, 1 << 20, 1));
+            next.calls.quit(&first);
+            exit_unless(next.calls.end_frame(&telemetry)->samples[0].failures == 1);
+        }
+        unload(next, GAME_TWO);
+    }
+}
+
+TEST(telemetry_outlives_the_copy_that_began_to_watch) {
+    expect(count_refusals_across_reloads, 0, "");
 }
 
 static void use_a_pointer_from_before_the_reload(const void *unused) {
@@ -137,6 +204,8 @@ TEST(the_programs_handler_gets_its_faults_after_an_unload) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_copy_may_use_and_destroy_what_another_set_up),
+        cmocka_unit_test(every_kind_of_allocator_goes_on_after_a_reload),
+        cmocka_unit_test(telemetry_outlives_the_copy_that_began_to_watch),
         cmocka_unit_test(a_diagnosis_outlives_the_copy_that_set_the_allocator_up),
         cmocka_unit_test(one_copy_goes_on_checking_when_another_is_unloaded),
         cmocka_unit_test(the_programs_handler_gets_its_faults_after_an_unload),
