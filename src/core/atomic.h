@@ -83,8 +83,8 @@ static inline unsigned char load_relaxed_u8(const unsigned char *field) {
     return __atomic_load_n(field, __ATOMIC_RELAXED);
 }
 
-static inline void store_relaxed_u8(unsigned char *field,
-                                    unsigned char value) { // NOLINT(readability-non-const-parameter)
+// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes through it
+static inline void store_relaxed_u8(unsigned char *field, unsigned char value) {
     __atomic_store_n(field, value, __ATOMIC_RELAXED);
 }
 

@@ -24,8 +24,12 @@
 #define TELL(hook, ...) ASK((void)0, hook, __VA_ARGS__)
 
 /// The same for a hook with an answer, which is `otherwise` without a listener.
+#if NEAP_HAS_CHECKS
 #define ASK(otherwise, hook, ...)                                                                            \
     (HAS_LISTENER(FIRST_ARGUMENT(__VA_ARGS__, 0)) ? hook(__VA_ARGS__) : (otherwise))
+#else // an unoptimised build may keep a call that it never makes, and then fail to link
+#define ASK(otherwise, hook, ...) ((void)sizeof((void)hook(__VA_ARGS__), 0), (otherwise))
+#endif
 
 #define FIRST_ARGUMENT(first, ...) first
 

@@ -101,7 +101,7 @@ extern void __lsan_unregister_root_region(const void *bytes, size_t size) __attr
 #endif
 
 static void end_thread(void *value) {
-    os_thread *thread = value;
+    os_thread *thread = cached_thread = value; // the key has let go of it
     if (thread->at_exit)
         thread->at_exit(&thread->scratch);
     if (thread->give_up_caches)
@@ -150,7 +150,7 @@ void neap_os_let_others_run(void) {
 #ifdef __linux__
 // A toolchain may lack <linux/futex.h>, and a unity build's <unistd.h> may have hidden syscall.
 enum { PRIVATE_WAIT = 128, PRIVATE_WAKE = 129 };
-extern long syscall(long number, ...); // NOLINT(readability-redundant-declaration)
+extern long syscall(long, ...); // NOLINT(readability-redundant-declaration)
 
 // A caller's errno survives, as it does a malloc or free that succeeds.
 static void call_futex(const uint32_t *word, int operation, uint32_t value) {
