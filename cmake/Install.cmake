@@ -1,9 +1,11 @@
 include(CMakePackageConfigHelpers)
 
 set(libraries neap)
-if(TARGET neap-count)
-    list(APPEND libraries neap-count)
-endif()
+foreach(library neap-count neap-malloc)
+    if(TARGET ${library})
+        list(APPEND libraries ${library})
+    endif()
+endforeach()
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/neap)
 
 install(TARGETS ${libraries} EXPORT neap)
@@ -17,6 +19,13 @@ install(FILES cmake/neap-config.cmake ${PROJECT_BINARY_DIR}/neap-config-version.
 # The .pc files name their folders from their own place, so that an installed tree can be moved.
 set(pc_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${pc_dir} OUTPUT_VARIABLE pc_to_include)
+if(WIN32)
+    set(malloc_link_flags "-static-libstdc++ -lneap-malloc")
+elseif(BUILD_SHARED_LIBS)
+    set(malloc_link_flags "-Wl,--no-as-needed -lneap-malloc")
+else()
+    set(malloc_link_flags "-Wl,-u,neap_malloc_start_ -lneap-malloc -pthread")
+endif()
 foreach(library IN LISTS libraries)
     configure_file(cmake/${library}.pc.in ${library}.pc @ONLY)
     install(FILES ${PROJECT_BINARY_DIR}/${library}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -9,8 +9,8 @@
 #include <neap/common.h>
 #include <string.h>
 
-static const command *const commands[] = {&record_command, &report_command, &check_command, &diff_command,
-                                          &layout_command};
+static const command *const commands[] = {&run_command,   &record_command, &report_command,
+                                          &check_command, &diff_command,   &layout_command};
 
 static void print_version(FILE *out, struct argp_state *state) {
     (void)state;
@@ -46,9 +46,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
 static int run(const command *chosen, int argc, char **argv) {
     g_autofree char *title = g_strconcat("neap ", chosen->name, NULL);
     argv[0] = title;
-    // The recorder's signals and exit status are the game's.
-    int status =
-        chosen == &record_command ? chosen->run(argc, argv) : run_with_memory_guard(chosen->run, argc, argv);
+    // These two pass on the game's signals and exit status.
+    bool runs_game = chosen == &run_command || chosen == &record_command;
+    int status = runs_game ? chosen->run(argc, argv) : run_with_memory_guard(chosen->run, argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     complain("cannot write the output: %s", strerror(errno));

@@ -13,6 +13,7 @@
 #include <neap/handle.h>
 #include <neap/heap.h>
 #include <neap/layout.h>
+#include <neap/malloc.h>
 #include <neap/pool.h>
 #include <neap/ranges.h>
 #include <neap/records.h>

@@ -15,6 +15,7 @@
 #include <neap/cpp/double_stack.hpp>
 #include <neap/cpp/frames.hpp>
 #include <neap/cpp/heap.hpp>
+#include <neap/cpp/malloc.hpp>
 #include <neap/cpp/pmr.hpp>
 #include <neap/cpp/pool.hpp>
 #include <neap/cpp/ranges.hpp>

@@ -146,12 +146,14 @@ void neap_on_free(neap_region_ *region, uint64_t offset, uint64_t size) {
     if (!remembers_freed(region)) {
         neap_ledger_erase(ledger_of(region), offset, offset + size);
         neap_bytes_revoke(region, offset, size);
+        neap_checker_end_loans(region, offset, offset + size);
     }
     region->epoch++;
 }
 
 void neap_on_reset(neap_region_ *region, size_t low_bytes, size_t high_bytes) {
     neap_checker_end_marks(region);
+    neap_checker_end_loans(region, 0, UINT64_MAX);
     if (neap_checker_remap(region)) {
         neap_ledger_erase(ledger_of(region), 0, UINT64_MAX);
         region->epoch++;

@@ -142,6 +142,7 @@ void neap_on_destroy(neap_region_ *region) {
     neap_checker_inspect(region);
     if (check_is_on(checker, NEAP_CHECK_LEAKS))
         note_leaks(region);
+    neap_checker_end_loans(region, 0, UINT64_MAX);
     neap_on_leave(region);
 
     neap_bytes_expose_all(region);
@@ -150,6 +151,7 @@ void neap_on_destroy(neap_region_ *region) {
         neap_tools_remove_roots(region->block, region->block_layout.size);
     neap_region_destroy(&checker->twin);
     neap_ledger_destroy(&checker->ledger);
+    neap_ledger_destroy(&checker->loans);
     free_list_items(&checker->endings[0]);
     free_list_items(&checker->endings[1]);
     free_list_items(&checker->leases);

@@ -38,7 +38,8 @@ typedef struct {
 } checker_aliases;
 
 typedef struct {
-    unsigned check; ///< 0 if there is none
+    unsigned check;  ///< 0 if there is none
+    bool is_warning; ///< after which the program goes on
     const void *address;
     char message[MESSAGE_SIZE];
 } checker_note;
@@ -59,6 +60,8 @@ struct neap_listener_ {
     void *user;
 
     neap_ledger ledger;
+    neap_ledger loans;
+    uint32_t loans_lock;
     bool is_table;
     uint64_t last_rows;
     checker_span hidden[2]; ///< around all that was ever hidden; two, for the ends of a vast double stack
@@ -106,6 +109,11 @@ void neap_bytes_revoke(const neap_region_ *region, uint64_t offset, uint64_t siz
 void neap_bytes_inspect_zone(const neap_region_ *region, neap_block block);
 void neap_bytes_inspect_freed(const neap_region_ *region, uint64_t offset, uint64_t size);
 
+// ---- loans.c ---------------------------------------------------------------------------------------------
+
+/// Notes the blocks between these offsets that a scope has lent, and forgets them.
+void neap_checker_end_loans(const neap_region_ *region, uint64_t from, uint64_t to);
+
 // ---- marks.c ---------------------------------------------------------------------------------------------
 
 /// For a reset: ends every mark and lease.
@@ -133,8 +141,8 @@ void neap_checker_note(const neap_checker *checker, checker_note *note, unsigned
 /// Notes misuse for the end of the current call.
 #define NOTE_MISUSE(checker, ...) neap_checker_note(checker, &(checker)->note, __VA_ARGS__)
 
-/// Gives a note to the desc's handler, or prints it and aborts. A leak does not abort, and a stale pointer
-/// aborts even if the handler returns.
+/// Gives a note to the desc's handler, or prints it and aborts. A leak or a warning does not abort, and a
+/// stale pointer aborts even if the handler returns.
 void neap_checker_deliver(const neap_checker *checker, const checker_note *note);
 
 #endif

@@ -9,7 +9,7 @@
 
 void neap_checker_note(const neap_checker *checker, checker_note *note, unsigned check, const void *address,
                        const char *way_out, const char *format, ...) {
-    if (note->check != 0)
+    if (note->check != 0 && !note->is_warning)
         return;
     char name[NEAP_NAME_SIZE], what[MESSAGE_SIZE / 3];
     for (size_t i = 0; i < sizeof name; i++) {
@@ -23,6 +23,7 @@ void neap_checker_note(const neap_checker *checker, checker_note *note, unsigned
     (void)snprintf(note->message, sizeof note->message, "neap: %s \"%s\": %s.\n      %s", checker->kind, name,
                    what, way_out);
     note->check = check;
+    note->is_warning = false;
     note->address = address;
 }
 
@@ -34,7 +35,7 @@ void neap_checker_deliver(const neap_checker *checker, const checker_note *note)
             return;
     }
     neap_os_print_error(note->message);
-    if (note->check != NEAP_CHECK_LEAKS)
+    if (note->check != NEAP_CHECK_LEAKS && !note->is_warning)
         abort();
 }
 

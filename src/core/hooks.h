@@ -148,6 +148,15 @@ void neap_on_mistake(const neap_region_ *region, neap_mistake mistake, uint64_t 
 /// A frame has begun; `is_own` if the region's new blocks belong to it.
 void neap_on_frame(const neap_region_ *region, uint64_t frame, bool is_own);
 
+/// From now on any thread may call the allocator, since it has been in a scope of neap::malloc.
+void neap_on_share(const neap_region_ *region);
+
+/// A scope has lent these bytes of a stack to a caller of malloc, who should free them before they go.
+void neap_on_lend(const neap_region_ *region, const void *block, size_t size);
+
+/// Whether such a block starts here, which any thread may ask. If not, that is misuse.
+bool neap_ask_loan(const neap_region_ *region, const void *block, bool ends_it);
+
 /// Before its destroy, a table says how many rows are live, since its blocks are whole columns.
 void neap_on_last_rows(const neap_region_ *region, uint64_t count);
 

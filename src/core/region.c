@@ -9,6 +9,12 @@ enum {
     GROWTH_STEP = 64 << 10 // few enough system calls, and none of them long
 };
 
+char neap_growing_parent;
+
+static bool grows_in_place(neap_allocator parent) {
+    return parent.self == &neap_growing_parent;
+}
+
 const neap_desc *neap_desc_or_default(const neap_desc *desc) {
     static const neap_desc defaults;
     return desc ? desc : &defaults;
@@ -60,7 +66,7 @@ static const char *mistake_in_desc(const neap_kind *kind, const neap_desc *desc)
         return "desc.max_size is less than the size that it starts with";
     if (asks_to_grow && !kind->grows)
         return "desc.max_size is set, but only arenas, frames, scratch and heaps can grow";
-    if (asks_to_grow && !on_pages)
+    if (asks_to_grow && !on_pages && !grows_in_place(desc->parent))
         return "desc.max_size is set, but a buffer or a parent's block cannot grow";
     return mistake_in_flags(desc->flags & ~(kind->flags | (on_pages ? PAGE_FLAGS : 0U)));
 }
@@ -89,7 +95,10 @@ static bool commit_up_to(neap_region_ *region, size_t size) {
     size_t page_size = neap_os_page_size(region->flags);
     size_t from = round_up(region->committed, page_size);
     size_t to = round_up(size, page_size);
-    if (from < to && !neap_os_commit(region->base + from, to - from, region->flags))
+    neap_allocator parent = region->parent;
+    if (from < to &&
+        !(grows_in_place(parent) ? parent.resize(parent.self, region->base, from, to, page_size) != NULL
+                                 : neap_os_commit(region->base + from, to - from, region->flags)))
         return false;
     region->committed = min_size(to, region->size);
     return true;
@@ -108,7 +117,7 @@ static bool take_from_parent(neap_region_ *region, neap_allocator parent, neap_l
     region->parent = parent;
     region->block_layout = block;
     region->base = region->block = parent.resize(parent.self, NULL, 0, block.size, block.align);
-    region->committed = block.size;
+    region->committed = grows_in_place(parent) ? 0 : block.size;
     return region->block != NULL;
 }
 

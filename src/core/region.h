@@ -17,6 +17,10 @@ typedef struct {
     bool is_shared;   ///< whether threads may call it at once, unless its flags say otherwise
 } neap_kind;
 
+/// A parent whose `self` is the address of this grows its block in place, as OS pages do. Its first `resize`
+/// asks for addresses only. Each later one asks it to make the block's first `new_size` bytes usable.
+extern char neap_growing_parent;
+
 /// `desc`, or all defaults for NULL.
 const neap_desc *neap_desc_or_default(const neap_desc *desc);
 
@@ -46,6 +50,12 @@ neap_result neap_region_init_sized(neap_region_ *region, const neap_kind *kind, 
 /// Takes the block that a plan describes, with `desc->size`, if given, as the most that it may cost.
 neap_result neap_region_init_planned(neap_region_ *region, const neap_kind *kind, const neap_desc *desc,
                                      neap_layout plan);
+
+/// Tells neap::malloc, if the allocator has been in a scope, that its blocks are about to go.
+static inline void neap_region_announce_clear(neap_region_ *region, bool is_destroy) {
+    if (region->on_clear)
+        region->on_clear(region, is_destroy);
+}
 
 void neap_region_destroy(neap_region_ *region);
 

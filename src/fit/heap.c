@@ -39,6 +39,7 @@ static bool reserve_slab_table(neap_heap *heap) {
     neap_desc desc = {
         .size = slab_table_bytes(heap->region.committed),
         .max_size = slab_table_bytes(heap->region.size),
+        .parent = heap->region.parent,
         .flags = heap->region.flags & NEAP_LAZY_PAGES,
     };
     bool is_reserved = neap_region_init_sized(&heap->slab_region, &slab_table_kind, &desc) == NEAP_OK;
@@ -98,6 +99,7 @@ neap_result neap_heap_init(neap_heap *heap, const neap_desc *desc) {
 }
 
 void neap_heap_destroy(neap_heap *heap) {
+    neap_region_announce_clear(&heap->region, true);
     neap_note_destroy(neap_heap_probe(heap));
     neap_caches_destroy(heap->caches);
     neap_region_destroy(&heap->slab_region);
@@ -106,6 +108,7 @@ void neap_heap_destroy(neap_heap *heap) {
 }
 
 void neap_heap_reset(neap_heap *heap) {
+    neap_region_announce_clear(&heap->region, false);
     enter_call(&heap->region);
     TELL(neap_on_reset, &heap->region, 0, 0);
     neap_caches_forget(heap->caches);

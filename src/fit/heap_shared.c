@@ -186,12 +186,22 @@ void *neap_shared_heap_resize(neap_heap *heap, thread_cache *cache, void *block,
     return moved;
 }
 
+// The furthest back that the block around these bytes may start, if it is of a size that is cached.
+static const unsigned char *earliest_start(const neap_heap *heap, const unsigned char *bytes) {
+    size_t offset = (uintptr_t)bytes - heap->origin, reach = slab_at(heap, bytes)->block_size;
+    if (reach != 0)
+        return bytes - min_size(reach, offset % SLAB_SIZE);
+    while (reach < min_size(LARGEST_CACHED, offset) && slab_at(heap, bytes - reach - 1)->block_size == 0)
+        reach += (offset - reach - 1) % ADDRESS_TABLE_STEP + 1;
+    return bytes - reach;
+}
+
 // A slab's other blocks would enter it in the table again, and so would a span that starts in the last KiB.
 void neap_shared_heap_uncache(neap_heap *heap, const void *bytes, size_t size) {
     enter_call(&heap->region);
     bool is_slab = slab_at(heap, bytes)->block_size != 0;
     unsigned char *last = address_entry(heap, (const unsigned char *)bytes + max_size(size, 1) - 1);
-    for (unsigned char *entry = address_entry(heap, bytes); entry <= last; entry++)
+    for (unsigned char *entry = address_entry(heap, earliest_start(heap, bytes)); entry <= last; entry++)
         if (is_slab)
             store_relaxed_u8(entry, BIN_OF_NONE_FOR_EVER);
         else if (*entry <= CLASS_COUNT)

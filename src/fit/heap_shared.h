@@ -54,7 +54,7 @@ void *neap_shared_heap_resize(neap_heap *heap, thread_cache *cache, void *block,
 /// A live block's usable size, or 0 if only the locked heap can tell.
 size_t neap_shared_heap_size(const neap_heap *heap, const void *block);
 
-/// No cache will take an address in these bytes of a live block, as long as that block lives.
+/// No cache will take an address in these bytes of a live block, nor that block, as long as it lives.
 void neap_shared_heap_uncache(neap_heap *heap, const void *bytes, size_t size);
 
 // ---- With the lock held. Without caches, these do nothing ------------------------------------------------

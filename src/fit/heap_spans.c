@@ -95,6 +95,11 @@ size_t neap_spans_take_aligned(neap_spans_ *spans, size_t size, size_t align, ui
     return cut_span(spans, hole, span_size(spans, hole), lead_in_hole(&request, hole), size);
 }
 
+size_t neap_spans_take_from(neap_spans_ *spans, size_t hole, size_t span, size_t size) {
+    unlist_span(spans, hole);
+    return cut_span(spans, hole, span_size(spans, hole), span - hole, size);
+}
+
 // Makes one unlisted hole of a span and the holes beside it.
 static inline void dissolve_span(neap_spans_ *spans, size_t span, size_t size, size_t before, size_t after) {
     unlist_hole(spans, span - before, before);

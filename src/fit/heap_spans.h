@@ -95,6 +95,9 @@ size_t neap_spans_take(neap_spans_ *spans, size_t size);
 /// The same, with the block at a multiple of `align` from the address `origin`. Both are multiples of 16.
 size_t neap_spans_take_aligned(neap_spans_ *spans, size_t size, size_t align, uintptr_t origin);
 
+/// Takes the span of `size` bytes at `span`, which lie in `hole`.
+size_t neap_spans_take_from(neap_spans_ *spans, size_t hole, size_t span, size_t size);
+
 void neap_spans_give(neap_spans_ *spans, size_t span);
 
 /// Moves the end of a span, if the hole after it allows.

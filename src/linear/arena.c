@@ -91,6 +91,7 @@ neap_result neap_arena_init(neap_arena *arena, const neap_desc *desc) {
 void neap_arena_destroy(neap_arena *arena) {
     neap_note_destroy(neap_arena_probe(arena));
     run_cleanups_above(arena, 0);
+    neap_region_announce_clear(&arena->region, true);
     neap_region_destroy(&arena->region);
     *arena = (neap_arena){0};
 }

@@ -6,6 +6,8 @@
 
 #include <neap/count.h>
 
+#include "mangling.h"
+#include "sanitizer.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
@@ -56,32 +58,16 @@ uint64_t neap_count_heap_calls(void) {
 }
 
 // ---- Under a sanitizer -----------------------------------------------------------------------------------
-// It calls malloc before instrumented code can run, so nothing here may stand in for that. It has hooks.
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define HAS_SANITIZER_HEAP
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer)
-#define HAS_SANITIZER_HEAP
-#endif
-#endif
 
 #ifdef HAS_SANITIZER_HEAP
-int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
-                                              void (*on_free)(const volatile void *));
-
 static void count_block(const volatile void *block, size_t size) {
     (void)block;
     (void)size;
     count_call();
 }
 
-static void ignore_block(const volatile void *block) {
-    (void)block;
-}
-
 __attribute__((constructor)) static void install_hooks(void) {
-    __sanitizer_install_malloc_and_free_hooks(count_block, ignore_block);
+    hook_sanitizer_malloc(count_block);
 }
 #else
 
@@ -159,15 +145,6 @@ static void *new_from_malloc(size_t size, size_t align, bool throws) {
         throw_bad_alloc();
     abort();
 }
-
-// The Itanium ABI's names spell size_t as `m` or `j`.
-#if __SIZEOF_SIZE_T__ == 8
-#define SIZE_T "m"
-#else
-#define SIZE_T "j"
-#endif
-#define ALIGNED "St11align_val_t"
-#define NOTHROW "RKSt9nothrow_t"
 
 // Weak, so that a program's own operator new wins.
 #define COUNT_NEW(name, symbol, parameters, arguments, align, throws)                                        \

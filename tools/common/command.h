@@ -14,6 +14,6 @@ typedef struct {
     int (*run)(int argc, char **argv);
 } command;
 
-extern const command record_command, report_command, check_command, diff_command, layout_command;
+extern const command run_command, record_command, report_command, check_command, diff_command, layout_command;
 
 #endif

@@ -3,9 +3,9 @@
 #include "common/arguments.h"
 #include "common/command.h"
 #include "common/terminal.h"
+#include "launch/library.h"
+#include "launch/program.h"
 #include "linux/child.h"
-#include "linux/library.h"
-#include "linux/program.h"
 #include "linux/session.h"
 
 #include <inttypes.h>
@@ -139,10 +139,10 @@ static int run(int argc, char **argv) {
     g_autofree char *base = g_path_get_basename(program);
     g_autofree char *usual_output = g_strconcat(base, ".neap", NULL);
     const char *path = parsed.output ? parsed.output : usual_output;
-    int status = program_check(program);
+    int status = program_check(program, "record");
     if (status != EXIT_SUCCESS)
         return status;
-    g_autofree char *library = library_find();
+    g_autofree char *library = library_find("the recorder's library", PRELOAD_FROM_COMMAND, false);
     return library ? record(&parsed.plan, path, library) : EXIT_UNUSABLE;
 }
 

@@ -4,7 +4,7 @@
 
 #include <neap/common.h>
 
-typedef struct {
+typedef struct neap_region_ {
     unsigned char *base; // NULL unless it holds memory
     uint64_t epoch;      // for marks: the listener steps it on when bytes are freed
     size_t size;         // bytes from base that the allocator may ever use
@@ -15,9 +15,11 @@ typedef struct {
     neap_refusal_handler *on_refusal;
     void *user;
     struct neap_listener_ *listener; // NULL unless checks are on, or ASan or Valgrind is running
+    void (*on_clear)(struct neap_region_ *region, bool is_destroy); // set by neap::malloc at a first scope
     unsigned flags;
     uint32_t lock; // for NEAP_LOCKED
     uint32_t seed;
+    uint32_t scope_slot; // where neap::malloc keeps track of it, from 1
     char name[NEAP_NAME_SIZE];
 } neap_region_;
 

@@ -1,7 +1,7 @@
 #include "child.h"
 
 #include "common/terminal.h"
-#include "program.h"
+#include "launch/program.h"
 #include "recorder_hook.h"
 
 #include <errno.h>

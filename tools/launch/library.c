@@ -8,15 +8,15 @@
 #include <string.h>
 #include <unistd.h>
 
-char *library_find(void) {
+char *library_find(const char *what, const char *path_from_command, bool will_exec) {
     g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(command ? command : "");
-    g_autofree char *path = g_canonicalize_filename(PRELOAD_FROM_COMMAND, command ? folder : NULL);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    g_autofree char *path = g_canonicalize_filename(path_from_command, command ? folder : NULL);
+    int descriptor = open(path, will_exec ? O_RDONLY : O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
         const char *cause = g_strerror(errno);
         g_autofree char *name = printable(path);
-        complain("cannot find the recorder's library %s: %s", name, cause);
+        complain("cannot find %s %s: %s", what, name, cause);
         return NULL;
     }
     // LD_PRELOAD has no way to quote its separators, or the start of a $TOKEN. The descriptor stays open.

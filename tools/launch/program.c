@@ -6,18 +6,27 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <glib.h>
+#include <link.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __x86_64__
+#define OWN_KIND "64-bit x86"
+#else
+#define OWN_KIND "native"
+#endif
+
+extern const ElfW(Ehdr) __ehdr_start; // this command's own, which the linker provides
 
 static const char *elf_obstacle(Elf *elf) {
     GElf_Ehdr header;
     size_t count;
     if (!gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &count) != 0)
         return NULL; // a script, most likely
-    if (header.e_machine != EM_X86_64 || gelf_getclass(elf) != ELFCLASS64)
-        return "it is not a 64-bit x86 program, as the recorder's library is";
+    if (header.e_machine != __ehdr_start.e_machine || gelf_getclass(elf) != __ehdr_start.e_ident[EI_CLASS])
+        return "it is not a " OWN_KIND " program, as neap's library is";
     GElf_Phdr segment;
     for (size_t i = 0; i < count; i++)
         if (gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_INTERP)
@@ -30,7 +39,7 @@ static const char *elf_obstacle(Elf *elf) {
 static const char *obstacle(const char *path, const struct stat *file) {
     if (file->st_mode & (S_ISUID | S_ISGID))
         return "it is set-uid or set-gid, and the loader preloads nothing into such a program.\n"
-               "      Record a copy without those bits";
+               "      Use a copy without those bits";
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return NULL;
@@ -48,7 +57,7 @@ static const char *advice_on_absence(const char *name) {
     return strchr(name, ' ') ? ". If that is a program and its arguments, leave out the quotes" : "";
 }
 
-int program_check(const char *name) {
+int program_check(const char *name, const char *purpose) {
     g_autofree char *shown = printable(name);
     g_autofree char *path = g_find_program_in_path(name);
     struct stat file;
@@ -68,6 +77,6 @@ int program_check(const char *name) {
     const char *reason = obstacle(path, &file);
     if (!reason)
         return EXIT_SUCCESS;
-    complain("cannot record %s: %s.", shown, reason);
+    complain("cannot %s %s: %s.", purpose, shown, reason);
     return EXIT_UNUSABLE;
 }

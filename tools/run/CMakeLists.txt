@@ -1,0 +1,6 @@
+add_library(neap-run OBJECT command.c)
+get_target_property(folder neap-malloc-preload NEAP_FOLDER_FROM_COMMAND)
+target_compile_definitions(neap-run PRIVATE MALLOC_FROM_COMMAND="${folder}/$<TARGET_FILE_NAME:neap-malloc-preload>")
+target_link_libraries(neap-run PRIVATE neap-launch)
+target_link_libraries(neap-command PRIVATE neap-run)
+add_dependencies(neap-command neap-malloc-preload)
