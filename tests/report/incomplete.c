@@ -135,11 +135,11 @@ TEST(a_budget_on_what_was_never_measured_does_not_pass) {
 
 // The fixture defines the allocators a and b, and samples only b.
 TEST(an_allocator_that_no_frame_samples_is_left_out) {
-    json_t *allocators = at(REPORT(TEST_FOLDER "/fixtures/unsampled-1.neap"), "allocators");
+    const char *trace = TEST_FOLDER "/fixtures/unsampled-1.neap";
+    json_t *allocators = at(REPORT(trace), "allocators");
     assert_int_equal(json_array_size(allocators), 1);
     assert_text(allocators, "0.name", "b");
-    assert_refused(NEAP("check", (TEST_FOLDER "/fixtures/unsampled-1.neap"), "--skip=0", "--max-peak=a=1"),
-                   "They have \"b\".");
+    assert_refused(NEAP("check", trace, "--skip=0", "--max-peak=a=1"), "They have \"b\".");
 }
 
 // Takes the least limit, in steps of 4 MiB, under which the command starts, and raises it until the work

@@ -98,6 +98,7 @@ function checkSites() {
 async function checkGame() {
   await checkTimeline();
   checkSites();
+  expect(textOf(".figure"), "Game's allocations a frame12medianp99 12 · worst 89driver 1 · worst 1");
   expectIn(textOf(".allocator"), MARKUP);
   expectIn(textOf(".allocator"), "Peak 512 B of 1 KiB (50%) 1 refusal");
   expect(textOf("#program"), MARKUP);

@@ -49,6 +49,8 @@ TEST(a_pattern_that_matches_nothing_gets_a_note_and_hides_nothing) {
     assert_has(CHECK("--ignore=lib*").out, "exceeded in 1 of 200 frames");
     assert_has(NEAP("report", "game.neap", "--ignore=nosuch").out, "--ignore \"nosuch\" matches nothing");
     assert_has(NEAP("diff", "game.neap", "game.neap", "--ignore=nosuch").err, "matches nothing");
+    assert_has(CHECK("--ignore=main").err, "Every allocation is ignored");
+    assert_lacks(CHECK("--ignore=tick").err, "Every allocation is ignored");
     assert_refused(CHECK("--ignore= "), "--ignore takes");
 }
 

@@ -88,7 +88,7 @@ static bool names_stack(matcher *m, trace_stack stack) {
 static bool apply_pattern(const profile *run, const char *pattern, site_stack *stacks, uint32_t ignored) {
     const trace_survey *survey = &run->survey;
     uint32_t module_count = trace_get_info(survey->reader)->module_count;
-    g_autofree bool *libraries = g_new0(bool, module_count);
+    bool *libraries = g_new0(bool, module_count);
     for (uint32_t i = 1; i < module_count; i++) // module 0 is the executable
         libraries[i] = pattern_names_library(pattern, trace_get_module(survey->reader, i).path);
     g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
@@ -105,7 +105,15 @@ static bool apply_pattern(const profile *run, const char *pattern, site_stack *s
         }
     }
     progress_clear();
+    g_free(libraries);
     return has_match;
+}
+
+static bool keeps_an_allocation(const trace_survey *survey, const site_stack *stacks, uint32_t ignored) {
+    for (uint32_t i = 0; i < survey->stacks->len; i++)
+        if (g_array_index(survey->stacks, stack_use, i).allocs > 0 && stacks[i].site != ignored)
+            return true;
+    return false;
 }
 
 void ignore_stacks(profile *run, const profile_options *options, site_stack *stacks) {
@@ -123,4 +131,6 @@ void ignore_stacks(profile *run, const profile_options *options, site_stack *sta
                                 "function, file or library. * and ? are wildcards.",
                                 intern_printable(pattern)));
     }
+    if (run->survey.allocs > 0 && !keeps_an_allocation(&run->survey, stacks, ignored))
+        g_ptr_array_add(run->notes, g_strdup("Every allocation is ignored, the start-up's too."));
 }

@@ -14,7 +14,7 @@ bool pattern_names_library(const char *pattern, const char *path);
 bool is_c_library(const char *path);
 
 /// Moves each stack that the options leave out to one new site, which is_ignored. Adds a note for each
-/// pattern that matches no allocation.
+/// pattern that matches no allocation, and one if no allocation is left.
 void ignore_stacks(profile *run, const profile_options *options, site_stack *stacks);
 
 #endif

@@ -85,6 +85,8 @@ static int busier(const void *a, const void *b) {
 }
 
 static void rank_sites(profile *run) {
+    if (run->sites->len == 0)
+        return;
     bool *is_in_a_frame = g_new0(bool, run->sites->len);
     for (uint32_t i = 0; i < run->shares->len; i++)
         is_in_a_frame[g_array_index(run->shares, site_share, i).site] = true;

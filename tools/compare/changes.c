@@ -92,7 +92,7 @@ static void pair_leftovers(GArray *changes, likeness wanted) {
 // sites of one side may be the callers of one site on the side `inner`. They join that one.
 static void join_callers(GArray *changes, int inner) {
     int outer = inner == OLD ? NEW : OLD;
-    g_autofree uint64_t *keys = g_new(uint64_t, changes->len);
+    uint64_t *keys = g_new(uint64_t, changes->len);
     g_autoptr(GHashTable) unpaired = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (unsigned i = 0; i < changes->len; i++) {
         change *next = &g_array_index(changes, change, i);
@@ -113,6 +113,8 @@ static void join_callers(GArray *changes, int inner) {
             *next = (change){0};
         }
     }
+    g_hash_table_remove_all(unpaired);
+    g_free(keys);
 }
 
 static bool differs(double before, double after, double share) {

@@ -134,12 +134,13 @@ static bool read_spread(json_t *summary, const char *key, side_spread *figure, j
 // From the frames, because the first release's summary lacks it.
 static side_spread game_allocs(const json_t *frames, uint64_t startup_frames) {
     uint32_t count = (uint32_t)json_array_size(frames);
-    g_autofree uint64_t *allocs = g_new(uint64_t, count);
+    uint64_t *allocs = g_new(uint64_t, count);
     for (uint32_t i = 0; i < count; i++) {
         uint64_t all = count_at(json_array_get(frames, i), "allocs");
         allocs[i] = all - MIN(all, count_at(json_array_get(frames, i), "driver_allocs"));
     }
     spread figure = spread_of(allocs, sizeof *allocs, (uint32_t)MIN(startup_frames, count), count);
+    g_free(allocs);
     return (side_spread){(double)figure.median, (double)figure.worst, (double)figure.total};
 }
 

@@ -21,12 +21,11 @@ const spreadFigure = (title, { median, p99, worst }, words) =>
 
 function drawSummary() {
   const { summary } = report;
-  const allocations = summary.driver_allocs.total > 0
-    ? [spreadFigure("Game's allocations a frame", summary.game_allocs, whole),
-      spreadFigure("Driver's allocations a frame", summary.driver_allocs, whole)]
-    : [spreadFigure("Allocations a frame", summary.allocs, whole)];
+  const driver = summary.driver_allocs;
+  const allocations = spreadFigure(driver.total > 0 ? "Game's allocations a frame" : "Allocations a frame", summary.game_allocs, whole);
+  if (driver.total > 0) allocations.append(text("p", "hint", `driver ${whole(driver.median)} · worst ${whole(driver.worst)}`));
   byId("figures").append(
-    ...allocations,
+    allocations,
     figure("Die in their frame", summary.blocks ? percent(summary.died_in_frame, summary.blocks) : "–", "",
       `of ${countOf(summary.blocks, "block")}`),
     spreadFigure("Allocator time a frame", summary.allocator_ns, duration),
