@@ -37,6 +37,8 @@ size_t neap_ask_size_of(const neap_region_ *region, uint64_t offset) {
 bool neap_ask_may_free(const neap_region_ *region, const void *block) {
     neap_checker *checker = region->listener;
     size_t offset = (uintptr_t)block - (uintptr_t)region->base;
+    if (is_known_copy(region))
+        return false;
     if (live_entry_at(region, offset))
         return true;
     const ledger_entry *entry = neap_ledger_from(&checker->ledger, offset);

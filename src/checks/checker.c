@@ -161,12 +161,14 @@ void neap_on_destroy(neap_region_ *region) {
 
 // ---- A call ----------------------------------------------------------------------------------------------
 
-bool neap_on_request(const neap_region_ *region) {
-    return ++region->listener->requests != region->listener->fail_at;
+bool neap_ask_next_request(const neap_region_ *region) {
+    return region->listener->requests + 1 != region->listener->fail_at && !is_known_copy(region);
 }
 
-bool neap_ask_next_request(const neap_region_ *region) {
-    return region->listener->requests + 1 != region->listener->fail_at;
+bool neap_on_request(const neap_region_ *region) {
+    bool is_allowed = neap_ask_next_request(region);
+    region->listener->requests++;
+    return is_allowed;
 }
 
 static bool try_checker_lock(uint32_t *is_busy) {
@@ -182,9 +184,20 @@ static bool takes_lock(const neap_checker *checker) {
     return checker->is_shared || check_is_on(checker, NEAP_CHECK_THREADS);
 }
 
+// This cannot wait for the end of the call: a heap points into its own struct, so a copy of it may crash.
+static NEVER_INLINE void report_copy(const neap_checker *checker) {
+    checker_note note = {0};
+    neap_checker_note(checker, &note, NEAP_CHECK_CALLS, NULL,
+                      "An allocator stays where its init put it. Pass a pointer to it, and never the struct.",
+                      "call on a copy of it");
+    neap_checker_deliver(checker, &note);
+}
+
 // Callers of a shared allocator wait for each other. In any other, finding a thread inside is misuse.
 void neap_on_enter(const neap_region_ *region, neap_role role) {
     neap_checker *checker = region->listener;
+    if (is_known_copy(region))
+        report_copy(checker);
     bool has_double = role != ROLE_ANY && fetch_add_u32(&checker->threads_in[role], 1) != 0;
     if (takes_lock(checker) && !try_checker_lock(&checker->is_busy)) {
         neap_checker_lock(&checker->is_busy);
@@ -199,10 +212,6 @@ void neap_on_enter(const neap_region_ *region, neap_role role) {
         NOTE_MISUSE(checker, NEAP_CHECK_THREADS, NULL,
                     "One thread may allocate while one other releases. Give any more a ring of their own.",
                     "two threads %s at once", role == ROLE_ALLOCATING ? "allocating" : "releasing");
-    if (region != checker->home && check_is_on(checker, NEAP_CHECK_CALLS))
-        NOTE_MISUSE(checker, NEAP_CHECK_CALLS, NULL,
-                    "An allocator stays where its init put it. Pass a pointer to it, and never the struct.",
-                    "call on a copy of it");
     neap_checker_meet(checker);
 }
 

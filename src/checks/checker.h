@@ -75,6 +75,10 @@ static inline bool check_is_on(const neap_checker *checker, unsigned check) {
     return (checker->checks & check) != 0;
 }
 
+static inline bool is_known_copy(const neap_region_ *region) {
+    return region != region->listener->home && check_is_on(region->listener, NEAP_CHECK_CALLS);
+}
+
 // ---- checker.c -------------------------------------------------------------------------------------------
 
 /// Zeroed memory. Without it nothing could be vouched for, so if there is none it says so and aborts.

@@ -80,7 +80,7 @@ typedef enum { ROLE_ANY, ROLE_ALLOCATING, ROLE_RELEASING } neap_role;
 void neap_on_enter(const neap_region_ *region, neap_role role);
 void neap_on_leave(const neap_region_ *region);
 
-/// Counts a request. False for the one that is to be refused on purpose.
+/// Counts a request. False for the one that is to be refused on purpose, and on a copy of the allocator.
 bool neap_on_request(const neap_region_ *region);
 
 /// What the next neap_on_request will answer.

@@ -255,10 +255,17 @@ void neap_pool_free_many(neap_pool *pool, void *const *items, size_t count) {
         neap_pool_free(pool, items[i]);
 }
 
+static neap_stats read_pool_stats(const neap_pool *pool) {
+    return shortfall_stats(&pool->shortfall, pool->capacity, live_items(pool), peak_items(pool),
+                           pool->allocs);
+}
+
+// Two threads may read any pool's statistics at once, which the checks would take for misuse inside a call.
 neap_stats neap_pool_stats(const neap_pool *pool) {
+    if (!(pool->region.flags & NEAP_SHARED))
+        return read_pool_stats(pool);
     enter_call(&pool->region);
-    neap_stats stats =
-        shortfall_stats(&pool->shortfall, pool->capacity, live_items(pool), peak_items(pool), pool->allocs);
+    neap_stats stats = read_pool_stats(pool);
     neap_caches_correct(pool->caches, &stats);
     leave_call(&pool->region);
     return stats;
