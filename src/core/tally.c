@@ -71,6 +71,7 @@ static void add_last_reading(neap_tally *tally, neap_stats last) {
 }
 
 void neap_tally_read(neap_tally *tally, const void *watcher, neap_probe probe) {
+    neap_stats now = probe.stats(probe.self); // first, since it may note an init
     tally_entry *entry = entry_for(tally, watcher);
     if (entry) {
         if (entry->was_overwritten)
@@ -83,7 +84,7 @@ void neap_tally_read(neap_tally *tally, const void *watcher, neap_probe probe) {
         store_release_u64(&entry->name, (uintptr_t)probe.name);
         store_release_u64(&entry->self, (uintptr_t)probe.self);
     }
-    add_reading(tally, probe.stats(probe.self));
+    add_reading(tally, now);
 }
 
 // A scratch has the address of its first arena. The probe may have been renamed, or made by another copy.
@@ -105,4 +106,12 @@ void neap_note_init(const char *name) {
     for (uint64_t i = load_relaxed_u64(&tallies_ever_used); i-- > 0;)
         if (load_acquire_u64(&tallies[i].name) == (uintptr_t)name && !tallies[i].has_ended)
             tallies[i].was_overwritten = true;
+}
+
+// One that is zeroed has no name, and may be a constant.
+void neap_note_reading(const neap_region_ *region) {
+    if (region->name[0] == '\0' || load_relaxed_u32(&region->was_probed))
+        return;
+    store_relaxed_u32((uint32_t *)&region->was_probed, true);
+    neap_note_init(region->name);
 }

@@ -6,7 +6,7 @@
 #ifndef NEAP_SRC_CORE_TALLY_H
 #define NEAP_SRC_CORE_TALLY_H
 
-#include <neap/common.h>
+#include <neap/detail/region.h>
 
 typedef struct {
     neap_stats last;  ///< what was read last
@@ -22,5 +22,8 @@ void neap_tally_close_all(const void *watcher);
 /// An allocator's destroy starts with the first, and region.c calls the second with the region's own name.
 void neap_note_destroy(neap_probe probe);
 void neap_note_init(const char *name);
+
+/// An allocator's probe starts with this, which notices an init that another copy of neap made.
+void neap_note_reading(const neap_region_ *region);
 
 #endif

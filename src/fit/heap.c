@@ -175,6 +175,7 @@ neap_stats neap_heap_stats(const neap_heap *heap) {
 }
 
 static neap_stats probe_heap(const void *self) {
+    neap_note_reading(&((const neap_heap *)self)->region);
     return neap_heap_stats(self);
 }
 

@@ -330,6 +330,7 @@ neap_stats neap_ranges_stats(const neap_ranges *ranges) {
 }
 
 static neap_stats probe_ranges(const void *self) {
+    neap_note_reading(&((const neap_ranges *)self)->region);
     return neap_ranges_stats(self);
 }
 

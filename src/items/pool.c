@@ -272,6 +272,7 @@ neap_stats neap_pool_stats(const neap_pool *pool) {
 }
 
 static neap_stats probe_pool(const void *self) {
+    neap_note_reading(&((const neap_pool *)self)->region);
     return neap_pool_stats(self);
 }
 

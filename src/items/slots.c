@@ -136,6 +136,7 @@ neap_stats neap_slots_stats(const neap_slots *slots) {
 }
 
 static neap_stats probe_slots(const void *self) {
+    neap_note_reading(&((const neap_slots *)self)->region);
     return neap_slots_stats(self);
 }
 

@@ -302,6 +302,7 @@ neap_stats neap_table_stats(const neap_table *table) {
 }
 
 static neap_stats probe_table(const void *self) {
+    neap_note_reading(&((const neap_table *)self)->region);
     return neap_table_stats(self);
 }
 

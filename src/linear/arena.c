@@ -179,6 +179,7 @@ neap_stats neap_arena_stats(const neap_arena *arena) {
 }
 
 static neap_stats probe_arena(const void *self) {
+    neap_note_reading(&((const neap_arena *)self)->region);
     return neap_arena_stats(self);
 }
 

@@ -202,6 +202,7 @@ neap_stats neap_atomic_arena_stats(const neap_atomic_arena *arena) {
 }
 
 static neap_stats probe_atomic_arena(const void *self) {
+    neap_note_reading(&((const neap_atomic_arena *)self)->region);
     return neap_atomic_arena_stats(self);
 }
 

@@ -324,6 +324,7 @@ neap_stats neap_double_stack_stats(const neap_double_stack *stack) {
 }
 
 static neap_stats probe_double_stack(const void *self) {
+    neap_note_reading(&((const neap_double_stack *)self)->region);
     return neap_double_stack_stats(self);
 }
 

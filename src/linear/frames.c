@@ -136,6 +136,7 @@ static neap_stats probe_frames(const void *self) {
     neap_stats stats = {0};
     if (frames->in_flight == 0)
         return stats;
+    neap_note_reading(&frames->region);
     frames->probed[frames->newest_row] = row_stats(frames, frames->newest_row);
     for (unsigned row = 0; row < frames->in_flight; row++)
         stats = arena_group_worst(stats, frames->probed[row]);

@@ -280,6 +280,7 @@ neap_stats neap_records_stats(const neap_records *records) {
 }
 
 static neap_stats probe_records(const void *self) {
+    neap_note_reading(&((const neap_records *)self)->region);
     return neap_records_stats(self);
 }
 

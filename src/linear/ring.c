@@ -183,6 +183,7 @@ neap_stats neap_ring_stats(const neap_ring *ring) {
 }
 
 static neap_stats probe_ring(const void *self) {
+    neap_note_reading(&((const neap_ring *)self)->region);
     return neap_ring_stats(self);
 }
 

@@ -40,6 +40,7 @@ neap_stats neap_scratch_stats(const neap_scratch *scratch) {
 }
 
 static neap_stats probe_scratch(const void *self) {
+    neap_note_reading(&((const neap_scratch *)self)->region);
     return neap_scratch_stats(self);
 }
 

@@ -20,6 +20,7 @@ typedef struct neap_region_ {
     uint32_t lock; // for NEAP_LOCKED
     uint32_t seed;
     uint32_t scope_slot; // where neap::malloc keeps track of it, from 1
+    uint32_t was_probed; // since its init
     char name[NEAP_NAME_SIZE];
 } neap_region_;
 

@@ -135,6 +135,26 @@ TEST(telemetry_outlives_the_copy_that_began_to_watch) {
     expect(count_refusals_across_reloads, 0, "");
 }
 
+static void count_refusals_while_the_game_sets_it_up_again(const void *unused) {
+    (void)unused;
+    neap_telemetry telemetry;
+    exit_unless(neap_telemetry_init(&telemetry, 1, 1, NULL) == NEAP_OK &&
+                neap_telemetry_watch(&telemetry, neap_arena_probe(&first)) == NEAP_OK);
+    build other = load(GAME_ONE);
+    for (int frame = 0; frame < 6; frame++) {
+        if (frame % 3 != 2) {
+            other.calls.quit(&first);
+            other.calls.start(&first, "first");
+        }
+        exit_unless(!neap_arena_alloc(&first, 1 << 20, 1));
+        exit_unless(neap_telemetry_end_frame(&telemetry)->samples[0].failures == 1);
+    }
+}
+
+TEST(telemetry_notices_an_init_by_another_copy) {
+    expect(count_refusals_while_the_game_sets_it_up_again, 0, "");
+}
+
 static void use_a_pointer_from_before_the_reload(const void *unused) {
     (void)unused;
     char *stale = play_and_unload();
@@ -206,6 +226,7 @@ int main(void) {
         cmocka_unit_test(any_copy_may_use_and_destroy_what_another_set_up),
         cmocka_unit_test(every_kind_of_allocator_goes_on_after_a_reload),
         cmocka_unit_test(telemetry_outlives_the_copy_that_began_to_watch),
+        cmocka_unit_test(telemetry_notices_an_init_by_another_copy),
         cmocka_unit_test(a_diagnosis_outlives_the_copy_that_set_the_allocator_up),
         cmocka_unit_test(one_copy_goes_on_checking_when_another_is_unloaded),
         cmocka_unit_test(the_programs_handler_gets_its_faults_after_an_unload),
