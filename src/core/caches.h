@@ -61,7 +61,7 @@ typedef struct {
 } cache_depot;
 
 /// It lies on OS pages of its own, which last until the source and all its threads have let go of them.
-struct neap_caches_ {
+struct neap_caches_ { // NOLINT(clang-analyzer-optin.performance.Padding): what changes has its own line
     alignas(8) uint64_t owners[CACHE_SLOTS]; ///< a thread's id, or 0
     unsigned char *slots;
     size_t stride, bin_count, bytes;
