@@ -1,6 +1,10 @@
 // Preloaded into an SDL game. For each frame, it prints to the file frames.txt the presenting thread's CPU
 // time in nanoseconds, its page faults, and the process's peak of resident KiB so far. The present call
 // itself, where a software renderer draws, is left out. After FRAMES_TO_METER frames it ends the game.
+//
+// A game that loads on another thread shows its loading screen for longer on a slower machine. With
+// LOADS_ON_A_THREAD set, the count starts again whenever the other threads have worked for a tenth of a
+// second.
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_FRAMES = 1000 };
+enum { MOST_FRAMES = 1000, LOADING_NS = 100000000 };
 
 typedef struct {
     long ns, faults, peak_kib;
@@ -19,13 +23,16 @@ static reading frames[MOST_FRAMES], at_start;
 static long frame_count;
 static int depth; // one present call may make another
 
-static reading read_meters(void) {
+static long cpu_ns(clockid_t clock) {
     struct timespec time;
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static reading read_meters(void) {
     struct rusage usage;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     getrusage(RUSAGE_THREAD, &usage);
-    return (reading){time.tv_sec * 1000000000 + time.tv_nsec, usage.ru_minflt + usage.ru_majflt,
-                     usage.ru_maxrss};
+    return (reading){cpu_ns(CLOCK_THREAD_CPUTIME_ID), usage.ru_minflt + usage.ru_majflt, usage.ru_maxrss};
 }
 
 static void end_game(void) {
@@ -36,7 +43,13 @@ static void end_game(void) {
 }
 
 static void end_frame(void) {
+    static long others_at_first_frame;
     reading now = read_meters();
+    long others = cpu_ns(CLOCK_PROCESS_CPUTIME_ID) - now.ns;
+    if (getenv("LOADS_ON_A_THREAD") && others - others_at_first_frame > LOADING_NS) {
+        others_at_first_frame = others;
+        frame_count = 0;
+    }
     frames[frame_count++] = (reading){now.ns - at_start.ns, now.faults - at_start.faults, now.peak_kib};
     const char *wanted = getenv("FRAMES_TO_METER");
     if (frame_count == MOST_FRAMES || (wanted && frame_count == strtol(wanted, NULL, 10)))

@@ -12,9 +12,10 @@ extern "C" {
 namespace bench {
 
 // clang-format off
-const Game WESNOTH = {"wesnoth", "Wesnoth, two computer players", "dummy",
+const Game WESNOTH = {"wesnoth", "Wesnoth, two computer players, with frames counted from the end of its loading", "dummy",
     {"wesnoth", "--nosound", "--nomusic", "--windowed", "-r", "1024x768", "--rng-seed", "1", "--multiplayer",
-     "--scenario", "multiplayer_The_Freelands", "--controller", "1:ai", "--controller", "2:ai"}, 200, 600};
+     "--scenario", "multiplayer_The_Freelands", "--controller", "1:ai", "--controller", "2:ai"}, 100, 500,
+    {"LOADS_ON_A_THREAD=1"}};
 const Game WARZONE = {"warzone", "Warzone 2100, a skirmish of computer players with Mesa drawing nothing", "x11",
     {"warzone2100", "--window", "--resolution=800x600", "--nosound", "--skirmish=highground.json",
      "--autogame"}, 200, 400, {"GALLIUM_NOOP=1"}};
@@ -30,14 +31,16 @@ std::string missing_for(const Game &game) {
 }
 
 // Warzone would look for updates.
-void play(const Game &game, const Command &launcher) {
-    Stage::play(Command{"unshare", "--map-root-user", "--net", "env"} + game.variables + launcher +
+void play(const Game &game, const Command &launcher, const std::string &preload) {
+    Command metered = {"env", "LD_PRELOAD=" + preload + FRAME_METER,
+                       "FRAMES_TO_METER=" + std::to_string(game.frames)};
+    Stage::play(Command{"unshare", "--map-root-user", "--net"} + metered + game.variables + launcher +
                 game.command);
 }
 
 void record_as_text(const Game &game, const std::string &path) {
     Stage stage(game.video_driver);
-    play(game, {NEAP_COMMAND, "record", "-o", "game.neap", "--frames", std::to_string(game.frames), "--"});
+    play(game, {NEAP_COMMAND, "record", "-o", "game.neap", "--"});
 
     g_autoptr(trace_reader) reader = trace_open("game.neap", nullptr);
     std::ofstream text(path);
@@ -57,7 +60,7 @@ void record_as_text(const Game &game, const std::string &path) {
             frames++;
         }
     }
-    if (frames < game.frames)
+    if (frames + 1 < game.frames) // the meter ends the game inside the last
         fail("the recording of " + game.name + " is not whole");
     if (!text.flush())
         fail("cannot write " + path);

@@ -17,12 +17,12 @@ struct Frame {
 
 using Frames = std::vector<Frame>;
 
-Command launcher_for(const std::string &contender, const Game &game) {
+void play_on(const std::string &contender, const Game &game) {
     const char *own = std::getenv("LD_PRELOAD"); // the harness has put this process on mimalloc
-    std::string preload = contender == "mimalloc 3" && own ? AS_MIMALLOC ":" + std::string(own) + ":" : "";
-    Command launcher = {"env", "LD_PRELOAD=" + preload + FRAME_METER,
-                        "FRAMES_TO_METER=" + std::to_string(game.frames)};
-    return contender == "neap run" ? launcher + Command{NEAP_COMMAND, "run", "--"} : launcher;
+    if (contender == "neap run")
+        play(game, {NEAP_COMMAND, "run", "--"});
+    else
+        play(game, {}, contender == "mimalloc 3" && own ? AS_MIMALLOC ":" + std::string(own) + ":" : "");
 }
 
 // The frames after the loading. The file starts with the number of the suite's process, and is stale for any
@@ -32,7 +32,7 @@ Frames frames_of(const std::string &contender, const Game &game) {
     pid_t suite = 0;
     if (!(std::ifstream(path) >> suite) || suite != getppid()) {
         Stage stage(game.video_driver);
-        play(game, launcher_for(contender, game));
+        play_on(contender, game);
         std::filesystem::create_directories(GAME_CACHE);
         std::ofstream(path) << getppid() << '\n' << std::ifstream("frames.txt").rdbuf();
     }
