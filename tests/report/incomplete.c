@@ -1,6 +1,7 @@
 // A trace that cannot vouch for its frames never passes, and every command says why.
 #include "support/harness.h"
 #include "support/play.h"
+#include "trace/chunk.h"
 
 #include <signal.h>
 
@@ -133,9 +134,24 @@ TEST(a_budget_on_what_was_never_measured_does_not_pass) {
     assert_has(NEAP("check", "game.neap", "--max-refusals=0").out, "at most 0 in 3 frames");
 }
 
-// The fixture defines the allocators a and b, and samples only b.
+// Defines the allocators a and b and samples only b, which neap's own writer never does.
+static void write_unsampled(const char *path) {
+    uint8_t records[] = {RECORD_ALLOCATOR, RECORD_ALLOCATOR, RECORD_FRAME, RECORD_END};
+    uint8_t details[] = {1, 'a', 0, 1, 'b', 0, 9, 0, 1, 1, 2, 8, 2, 2, 0, 0, TRACE_EXITED, 0};
+    column columns[COLUMN_COUNT] = {[COLUMN_RECORDS] = {records, records + sizeof records},
+                                    [COLUMN_DETAILS] = {details, details + sizeof details}};
+    FILE *file = fopen(path, "w");
+    require(file);
+    ZSTD_CCtx *packer = ZSTD_createCCtx();
+    assert_int_equal(header_write(file), 0);
+    assert_int_equal(chunk_write(file, packer, columns), 0);
+    ZSTD_freeCCtx(packer);
+    fclose(file);
+}
+
 TEST(an_allocator_that_no_frame_samples_is_left_out) {
-    const char *trace = TEST_FOLDER "/fixtures/unsampled-1.neap";
+    const char *trace = "game.neap";
+    write_unsampled(trace);
     json_t *allocators = at(REPORT(trace), "allocators");
     assert_int_equal(json_array_size(allocators), 1);
     assert_text(allocators, "0.name", "b");
