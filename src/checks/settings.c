@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include "../core/atomic.h"
+#include "../os/observers.h"
 #include "../os/os.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -160,6 +161,17 @@ static setting_text take_names(setting_text *group) {
     return (setting_text){0};
 }
 
+// As a shared library, neap::malloc is a copy of neap with one allocator, beside the program's with the
+// others.
+static bool may_be_another_copys(setting_text name) {
+#ifdef NEAP_MALLOC_IS_SHARED
+    (void)name;
+    return true;
+#else
+    return is_word(name, "malloc") && neap_counted_heap_calls(&(uint64_t){0});
+#endif
+}
+
 // Only the end of the program tells that no allocator will have a name.
 static void complain_of_unmatched_names(void) {
     const char *variable = neap_os_trusted_variable("NEAP_CHECKS");
@@ -170,7 +182,7 @@ static void complain_of_unmatched_names(void) {
         setting_text group = next_part(&rest, ";");
         for (setting_text names = take_names(&group); names.at != names.end; bit <<= 1) {
             setting_text name = next_part(&names, ",");
-            if (!(unmatched & bit) || name.at == name.end)
+            if (!(unmatched & bit) || name.at == name.end || may_be_another_copys(name))
                 continue;
             char message[400];
             (void)snprintf(

@@ -1,5 +1,5 @@
 // Its argument says whether it should find its heap calls "counted" or "not-counted". It names no symbol of
-// neap::count, so linking alone must bring that in.
+// neap::count or neap::malloc, so linking alone must bring those in.
 #include <neap/neap.h>
 #include <stdlib.h>
 #include <string.h>
