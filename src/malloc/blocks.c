@@ -95,6 +95,8 @@ static NEVER_INLINE bool has_made_room(uint32_t *errands) {
     (void)neap_giants_unmap_spares(ALL_SPARES);
     bool has_room = neap_errands_await(*errands);
     *errands = neap_errands_so_far();
+    if (has_room)
+        neap_count_retry();
     return has_room;
 }
 

@@ -10,13 +10,21 @@ enum { CALL_COUNTERS = 32 };
 
 static struct { alignas(NEAP_CACHE_LINE) uint64_t calls; } other_calls[CALL_COUNTERS];
 static alignas(8) uint64_t peak_with_giants;
+static alignas(8) uint64_t retries;
 
 void neap_count_other_call(malloc_thread *thread) {
     fetch_add_u64(&other_calls[thread_number(thread) % CALL_COUNTERS].calls, 1);
 }
 
+void neap_count_retry(void) {
+    fetch_add_u64(&retries, 1);
+}
+
 static neap_stats heap_stats(void) {
-    return neap_process_has_started() ? neap_heap_stats(&neap_program_heap) : (neap_stats){0};
+    uint64_t retried = load_acquire_u64(&retries);
+    neap_stats stats = neap_process_has_started() ? neap_heap_stats(&neap_program_heap) : (neap_stats){0};
+    stats.failures -= min_u64(retried, stats.failures);
+    return stats;
 }
 
 uint64_t neap_count_heap_calls(void) {

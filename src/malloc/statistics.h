@@ -7,6 +7,9 @@
 /// Counts a call for which the heap counts neither a grant nor a refusal.
 void neap_count_other_call(malloc_thread *thread);
 
+/// Takes back a refusal that the heap has counted, since the request is tried again.
+void neap_count_retry(void);
+
 /// Call it before a giant shrinks or goes.
 void neap_note_peak(void);
 

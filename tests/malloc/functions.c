@@ -14,6 +14,7 @@ static const size_t sizes[] = {0, 1, 16, 17, 1024, 1025, 65536, 65537, 4 * MIB, 
 static volatile size_t vast = SIZE_MAX;
 
 TEST(every_size_and_alignment_is_served_and_errno_stays) {
+    free(malloc(40 * MIB)); // which starts the keeper, for which the C library allocates
     uint64_t used = neap_malloc_stats().used;
     errno = EDOM;
     for (size_t align = sizeof(void *); align <= 64 * MIB; align *= 4) {
@@ -104,7 +105,7 @@ TEST(a_realloc_to_zero_frees) {
 TEST(telemetry_counts_each_call_once) {
     neap_telemetry telemetry;
     assert_int_equal(neap_telemetry_init(&telemetry, 1, 1, NULL), NEAP_OK);
-    free(malloc(40 * MIB)); // which starts the keeper, for which the C library allocates
+    free(malloc(40 * MIB)); // so that the keeper runs
     neap_telemetry_end_frame(&telemetry);
     void *block = malloc(20);
     block = realloc(block, 24);

@@ -78,7 +78,8 @@ static void *churn(void *unused) {
 }
 
 // Each holds one of the C library's locks that fork needs too.
-static void *use_streams(void *stream) {
+static void *use_streams(void *text) {
+    FILE *stream = fmemopen(text, strlen(text), "r");
     while (!is_over) {
         char *line = NULL;
         rewind(stream);
@@ -105,10 +106,10 @@ static void *fork_often(void *unused) {
 
 TEST_APART(threads_fork_while_others_allocate) {
     static char text[100000];
-    FILE *stream = fmemopen(memset(text, 'x', sizeof text), sizeof text, "r");
+    memset(text, 'x', sizeof text - 1);
     alarm(120);
-    pthread_t others[] = {start(churn, NULL), start(churn, NULL), start(use_streams, stream),
-                          start(use_streams, stream)};
+    pthread_t others[] = {start(churn, NULL), start(churn, NULL), start(use_streams, text),
+                          start(use_streams, text)};
     pthread_t second = start(fork_often, NULL);
     fork_often(NULL);
     pthread_join(second, NULL);
