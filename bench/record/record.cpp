@@ -1,7 +1,9 @@
-// What `neap record` costs on real games, in time and in bytes.
+// What `neap record` costs on real games, in time and in bytes. To compare with another build, name its
+// command in the variable NEAP_OTHER.
 #include "harness/bench.hpp"
 #include "stage.hpp"
 
+#include <cstdlib>
 #include <filesystem>
 
 extern "C" {
@@ -25,6 +27,18 @@ const Game GODOT = {"godot3-runner",
                     600};
 const Game OPENTTD = {
     "openttd", "dummy", {"openttd", "-v", "sdl", "-s", "null", "-m", "null", "-r", "640x480", "-x"}, 300};
+const Game WESNOTH = {"wesnoth",
+                      "x11",
+                      {"wesnoth", "--nosound", "--nomusic", "--windowed", "-r", "1024x768", "--multiplayer",
+                       "--scenario", "multiplayer_The_Freelands", "--controller", "1:ai", "--controller",
+                       "2:ai", "--exit-at-end"},
+                      300};
+const Game WARZONE = {"warzone2100",
+                      "x11",
+                      {"warzone2100", "--window", "--resolution=800x600", "--nosound",
+                       "--skirmish=highground.json", "--autogame"},
+                      300};
+const Game THREADED = {"", "dummy", {THREADS}, 0};
 
 const std::string TRACE = "game.neap";
 
@@ -69,30 +83,80 @@ Row &add_row(Suite &suite, const std::string &name, const std::string &work, con
     return row;
 }
 
-void compare_times(Suite &suite, const std::string &name, const std::string &work, const Game &game) {
-    Row &row =
-        add_row(suite, name, work + " Flat out, with software rendering and a warm shader cache.", "s");
-    row.processes = 3;
-    add(row, game, "plain", [&game] { return Stage::play(game.command); });
-    add(row, game, "neap record", [&game] {
-        double seconds = Stage::play(Command{NEAP_COMMAND, "record", "-o", TRACE, "--"} + game.command);
-        count_allocs(game);
-        return seconds;
-    });
-    // --raw leaves symbols for later, as neap does. Without DRI_PRIME Godot forks to look for GPUs, and
-    // heaptrack 1.4 can deadlock in the child; so it alone is spared that work.
-    auto heaptrack = [&game] {
-        return Stage::play(Command{"env", "DRI_PRIME=0", "heaptrack", "--raw", "-o", "heap"} + game.command);
-    };
-    add(row, game, "heaptrack", heaptrack, "heaptrack");
+using Measure = std::function<double(const Command &recorder)>;
+
+// --raw leaves symbols for later, as neap does. Without DRI_PRIME Godot forks to look for GPUs, and heaptrack
+// 1.4 can deadlock in the child; so it alone is spared that work.
+void add_recorders(Row &row, const Game &game, const Measure &measure) {
+    const Command record = {"record", "-o", TRACE, "--", "env"};
+    const Command heaptrack = {"env", "DRI_PRIME=0", "heaptrack", "--raw", "-o", "heap"};
+    add(row, game, "neap record", [=] { return measure(Command{NEAP_COMMAND} + record); });
+    add(
+        row, game, "heaptrack", [=] { return measure(heaptrack); }, "heaptrack");
+    if (const char *other = std::getenv("NEAP_OTHER"))
+        add(row, game, "other neap", [=] { return measure(Command{other} + record); });
+}
+
+void add_plain(Row &row, const Game &game, const Measure &measure) {
+    add(row, game, "plain", [=] { return measure({}); });
     row.baseline("plain");
 }
 
-double bytes_an_alloc() {
-    Stage::play(
-        Command{NEAP_COMMAND, "record", "-o", TRACE, "--frames", std::to_string(OPENTTD.frames), "--"} +
-        OPENTTD.command);
-    return double(std::filesystem::file_size(TRACE)) / double(count_allocs(OPENTTD));
+void compare_times(Suite &suite, const std::string &name, const std::string &work, const Game &game) {
+    Row &row =
+        add_row(suite, name, work + " Flat out, with software rendering and a warm shader cache.", "s");
+    row.processes = 2;
+    auto measure = [&game](const Command &recorder) {
+        double seconds = Stage::time(recorder + game.command);
+        if (!recorder.empty() && recorder[0] == NEAP_COMMAND)
+            count_allocs(game);
+        return seconds;
+    };
+    add_plain(row, game, measure);
+    add_recorders(row, game, measure);
+}
+
+// Mesa draws nothing, so that the game's own calls dominate.
+const Command WITHOUT_DRAWING = {"env", "GALLIUM_NOOP=1"};
+
+void compare_calls(Suite &suite, const std::string &title, const Game &game, unsigned thousands) {
+    std::string calls = std::to_string(thousands) + "000";
+    Row &row =
+        add_row(suite, "a heap call in " + title,
+                "The CPU time that recording adds to the game's threads, for each of its first " + calls +
+                    " heap calls. A preloaded meter times each call, in a plain run and in a recorded one.",
+                "ns");
+    row.unequal("What a recorder's use of the caches costs the rest of the game is not counted, for either.");
+    add_recorders(row, game, [&game, calls](const Command &recorder) {
+        Command settings = WITHOUT_DRAWING + Command{"METER_CALLS=" + calls},
+                metered = Command{METERED} + game.command;
+        return Stage::ns_a_call(settings + recorder + metered) - Stage::ns_a_call(settings + metered);
+    });
+}
+
+void compare_threads(Suite &suite, const std::string &threads, const std::string &name) {
+    Row &row =
+        add_row(suite, name,
+                "The time by the clock for each of 4 million calls of malloc and free, made flat out.", "ns");
+    row.processes = 3;
+    auto measure = [threads](const Command &recorder) {
+        return Stage::ns_a_call(recorder + THREADED.command + Command{threads, "4000000"});
+    };
+    add_plain(row, THREADED, measure);
+    add_recorders(row, THREADED, measure);
+}
+
+void add_size(Suite &suite, const std::string &title, const Game &game) {
+    Row &row =
+        add_row(suite, "trace of " + title,
+                "From its start to frame 300, with every free, stack and duration.", "bytes an allocation");
+    add(row, game, "neap record", [&game] {
+        Stage::time(
+            WITHOUT_DRAWING +
+            Command{NEAP_COMMAND, "record", "-o", TRACE, "--frames", std::to_string(game.frames), "--"} +
+            game.command);
+        return double(std::filesystem::file_size(TRACE)) / double(count_allocs(game));
+    });
 }
 
 } // namespace
@@ -103,9 +167,17 @@ void define(Suite &suite) {
     compare_times(suite, "recording godot",
                   "Godot 3, from its start to frame 600: 100 short-lived bodies with labels.", GODOT);
 
-    Row &size = add_row(suite, "trace size", "OpenTTD's title game, from its start to frame 300.",
-                        "bytes an allocation");
-    add(size, OPENTTD, "neap record", bytes_an_alloc);
+    // Each is about 300 frames.
+    compare_calls(suite, "OpenTTD", OPENTTD, 1400);
+    compare_calls(suite, "Wesnoth", WESNOTH, 4000);
+    compare_calls(suite, "Warzone 2100", WARZONE, 8000);
+
+    compare_threads(suite, "1", "calls from 1 thread");
+    compare_threads(suite, "256", "calls from 256 threads");
+
+    add_size(suite, "OpenTTD", OPENTTD);
+    add_size(suite, "Wesnoth", WESNOTH);
+    add_size(suite, "Warzone 2100", WARZONE);
 }
 
 } // namespace bench

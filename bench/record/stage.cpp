@@ -3,9 +3,10 @@
 #include "harness/bench.hpp"
 
 #include <csignal>
-#include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <glib.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -53,6 +54,41 @@ pid_t start_x_server() {
     return server;
 }
 
+// Returns the command's standard output.
+std::string play(const Command &command) {
+    g_autofree char *out = nullptr;
+    g_autofree char *err = nullptr;
+    int status = 0;
+    if (!g_spawn_sync(nullptr, to_argv(command).data(), nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr, &out,
+                      &err, &status, nullptr))
+        fail("cannot start " + command[0]);
+    if (status != 0)
+        fail(command[0] + " failed:\n" + out + err);
+    return out;
+}
+
+std::optional<double> number_after(const std::string &words, const std::string &text) {
+    size_t at = text.find(words);
+    if (at == std::string::npos)
+        return std::nullopt;
+    return std::strtod(text.c_str() + at + words.size(), nullptr);
+}
+
+// Games look for updates and lobbies. The X server is reached through a file.
+void leave_network() {
+    uid_t user = getuid();
+    gid_t group = getgid();
+    if (unshare(CLONE_NEWNET) == 0)
+        return;
+    if (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0) {
+        std::perror("The games stay on the network");
+        return;
+    }
+    std::ofstream("/proc/self/setgroups") << "deny";
+    std::ofstream("/proc/self/uid_map") << user << " " << user << " 1";
+    std::ofstream("/proc/self/gid_map") << group << " " << group << " 1";
+}
+
 } // namespace
 
 bool is_installed(const std::string &program) {
@@ -74,6 +110,7 @@ Stage::Stage(const std::string &video_driver) {
     setenv("SDL_VIDEODRIVER", video_driver.c_str(), 1);
     if (video_driver == "x11")
         x_server_ = start_x_server();
+    leave_network();
 }
 
 Stage::~Stage() {
@@ -83,20 +120,17 @@ Stage::~Stage() {
     std::filesystem::remove_all(folder_, ignored);
 }
 
-double Stage::play(const Command &command) {
-    g_autofree char *out = nullptr;
-    g_autofree char *err = nullptr;
-    int status = 0;
+double Stage::time(const Command &command) {
     int64_t start_us = g_get_real_time();
-    if (!g_spawn_sync(nullptr, to_argv(command).data(), nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr, &out,
-                      &err, &status, nullptr))
-        fail("cannot start " + command[0]);
-    if (status != 0)
-        fail(command[0] + " failed:\n" + out + err);
-    const char mark[] = "played until ";
-    const char *told = std::strstr(out, mark);
-    int64_t end_us = told ? std::strtoll(told + std::strlen(mark), nullptr, 10) * 1000 : g_get_real_time();
-    return double(end_us - start_us) / 1e6;
+    std::optional<double> told_ms = number_after("played until ", play(command));
+    return ((told_ms ? *told_ms * 1000 : double(g_get_real_time())) - double(start_us)) / 1e6;
+}
+
+double Stage::ns_a_call(const Command &command) {
+    std::optional<double> ns = number_after("ns a call: ", play(command));
+    if (!ns)
+        fail("a program ended before its calls were timed");
+    return *ns;
 }
 
 } // namespace bench

@@ -1,4 +1,4 @@
-// Where a game runs without a screen, a sound card or the user's files.
+// Where a game runs without a screen, a sound card, a network or the user's files.
 #pragma once
 
 #include <string>
@@ -28,7 +28,10 @@ public:
 
     /// Returns the seconds until the command's exit, or until the Unix time that it printed as
     /// "played until MILLISECONDS". If it fails, shows its output and ends the benchmark.
-    static double play(const Command &command);
+    static double time(const Command &command);
+
+    /// Returns the figure that the command printed as "ns a call: FIGURE". Fails as `time` does.
+    static double ns_a_call(const Command &command);
 
 private:
     std::string folder_;

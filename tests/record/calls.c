@@ -103,7 +103,7 @@ TEST(blocks_that_pass_between_threads_keep_their_order) {
 static void assert_stacks_as_printed(const char *arguments) {
     const recording *run = record(arguments);
     assert_exited(run, 0);
-    assert_int_equal(count_calls(run, TRACE_ALLOC, 4242), 4);
+    assert_true(count_calls(run, TRACE_ALLOC, 4242) >= 4);
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < run->call_count; i++) {
         if (run->calls[i].event.size != 4242)
@@ -119,6 +119,8 @@ static void assert_stacks_as_printed(const char *arguments) {
 TEST(stacks_are_those_that_backtrace_finds) {
     assert_stacks_as_printed("\"$P/stacks\" shapes");
     assert_stacks_as_printed("\"$P/stacks-with-rbp\" shapes");
+    assert_stacks_as_printed("\"$P/stacks\" random_shapes");
+    assert_stacks_as_printed("\"$P/stacks-with-rbp\" random_shapes");
 }
 
 TEST(a_calls_duration_is_in_nanoseconds) {

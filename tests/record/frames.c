@@ -93,6 +93,20 @@ TEST(a_frame_ends_once_however_many_things_mark_it) {
     }
 }
 
+TEST(presents_end_frames_again_once_telemetry_stops) {
+    const recording *run = record("\"$P/telemetry\" wtp wp");
+    assert_int_equal(run->frame_count, 304);
+    for (unsigned frame = 1; frame < 304; frame++)
+        assert_string_equal(calls_in(run, frame), "+1 -1 +2 -2 +3 -3 ");
+    assert_int_equal(record("--frames 100 \"$P/telemetry\" wtp wp")->frame_count, 100);
+}
+
+TEST(a_present_that_the_driver_repeats_on_its_own_thread_is_one_frame) {
+    assert_int_equal(record("\"$P/script\" zink50")->frame_count, 50);
+    assert_int_equal(record("\"$P/script\" vulkan50")->frame_count, 50);
+    assert_int_equal(record("\"$P/script\" zink10 vulkan50")->frame_count, 60);
+}
+
 TEST(allocators_of_one_name_are_told_apart) {
     const recording *run = record("\"$P/telemetry\" wts");
     require(run->frame_count == 4);
@@ -128,6 +142,8 @@ int main(void) {
         cmocka_unit_test(a_frame_has_its_time_and_its_page_faults_and_none_of_the_recorders),
         cmocka_unit_test(telemetry_marks_frames_and_names_its_allocators),
         cmocka_unit_test(a_frame_ends_once_however_many_things_mark_it),
+        cmocka_unit_test(presents_end_frames_again_once_telemetry_stops),
+        cmocka_unit_test(a_present_that_the_driver_repeats_on_its_own_thread_is_one_frame),
         cmocka_unit_test(allocators_of_one_name_are_told_apart),
         cmocka_unit_test(the_frame_limit_ends_a_game_that_would_run_for_ever),
         cmocka_unit_test(and_one_that_ignores_sigterm_under_a_launcher_that_tidies_up),

@@ -31,10 +31,23 @@ TEST(vulkans_present_is_found_through_the_loader) {
     assert_int_equal(run->frame_count, 50);
 }
 
+TEST(zinks_present_of_a_swap_ends_no_second_frame) {
+    const recording *run =
+        play("love", "xvfb-run --auto-servernum env LIBGL_ALWAYS_SOFTWARE=1 MESA_LOADER_DRIVER_OVERRIDE=zink "
+                     "\"$NEAP\" record -o t.neap love '" TEST_FOLDER "/../../bench/record/love'");
+    assert_int_equal(run->frame_count, 600);
+    bool has_zink = false;
+    for (uint32_t i = 0; i < run->info->module_count; i++)
+        has_zink |= strstr(trace_get_module(run->reader, i).path, "libvulkan") != NULL;
+    if (!has_zink)
+        skip();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sdls_swap_and_the_egl_swap_under_it_end_one_frame),
         cmocka_unit_test(vulkans_present_is_found_through_the_loader),
+        cmocka_unit_test(zinks_present_of_a_swap_ends_no_second_frame),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

@@ -8,6 +8,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 enum { PRESENT_BYTES = 7777, EARLY_BYTES = 5555, LONG_NAME = 30000 };
 
@@ -41,6 +42,7 @@ void end_frame(void);
 /// Returns the sum of its arguments, which fill the registers and spill to the stack.
 double game_tick(int a, int b, int c, int d, int e, int f, int g, double x, double y);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

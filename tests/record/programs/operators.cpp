@@ -7,6 +7,8 @@
 extern "C" __attribute__((weak)) int own_allocator_calls;
 extern "C" void use_operators();
 
+static bool skips_failure;
+
 static void every_form() {
     const std::align_val_t align{64};
     operator delete(operator new(1));
@@ -47,11 +49,13 @@ void use_operators() {
     end_frame();
     if (&own_allocator_calls)
         CHECK(own_allocator_calls == 24);
-    else
+    else if (!skips_failure)
         failure();
     end_frame();
 }
 
-int main() {
+// An argument leaves the failure out, as not every allocator throws.
+int main(int argc, char **) {
+    skips_failure = argc > 1;
     use_operators();
 }

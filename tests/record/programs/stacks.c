@@ -81,6 +81,40 @@ static void shapes(void) {
     pthread_join(worker, NULL);
 }
 
+static unsigned long seed = 1;
+
+// Takes a random way down, so that each stack shares a part of any length with the one before.
+FRAME void wander(unsigned depth) {
+    seed = seed * 6364136223846793005 + 1442695040888963407;
+    unsigned choice = (unsigned)(seed >> 59);
+    if (depth == 0 || choice == 0)
+        allocate();
+    if (depth == 0)
+        return;
+    if (choice < 8) {
+        *(volatile char *)alloca(16 * choice + 1) = 0;
+        wander(depth - 1);
+    } else {
+        wander(depth - 1);
+    }
+    if (choice == 31)
+        wander(depth / 2);
+    unknown = 100;
+}
+
+FRAME void wander_below(unsigned depth, unsigned more) {
+    if (depth)
+        wander_below(depth - 1, more);
+    else
+        wander(more);
+    unknown = 100;
+}
+
+static void random_shapes(void) {
+    for (unsigned round = 0; round < 400; round++)
+        wander_below(round % 150, round * 7 % 60);
+}
+
 static void allocate_quietly(void) {
     free(malloc(BYTES));
 }
@@ -108,6 +142,7 @@ static void fiber(void) {
 
 int main(int argc, char **argv) {
     SCENE(shapes);
+    SCENE(random_shapes);
     SCENE(fiber);
     return 1;
 }

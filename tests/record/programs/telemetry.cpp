@@ -39,12 +39,12 @@ static void work() {
 }
 
 // The argument is one frame: w works, t and s end the two telemetries' frames, and p presents. It runs 4
-// times.
+// times. A second argument is the frame that follows, 300 times.
 int main(int argc, char **argv) {
-    CHECK(argc == 2);
+    CHECK(argc >= 2);
     set_up();
-    for (int frame = 0; frame < 4; frame++)
-        for (const char *step = argv[1]; *step; step++)
+    for (int frame = 0; frame < (argc > 2 ? 304 : 4); frame++)
+        for (const char *step = argv[frame < 4 ? 1 : 2]; *step; step++)
             if (*step == 'w')
                 work();
             else if (*step == 'p')

@@ -100,6 +100,15 @@ const char *calls_in(const recording *run, unsigned frame) {
     return text->str;
 }
 
+const char *gaps_of(const recording *run) {
+    static GString *text;
+    text = text ? g_string_truncate(text, 0) : g_string_new(NULL);
+    require(run->reader);
+    for (uint32_t i = 0; i < run->info->gap_count; i++)
+        g_string_append_printf(text, "%s\n", run->info->gaps[i].subject);
+    return text->str;
+}
+
 size_t count_calls(const recording *run, trace_event_kind kind, uint64_t size) {
     size_t count = 0;
     for (size_t i = 0; i < run->call_count; i++)

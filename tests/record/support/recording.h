@@ -46,6 +46,9 @@ const recording *reload(void);
 /// until the next call.
 const char *calls_in(const recording *run, unsigned frame);
 
+/// The subjects of the trace's gaps, a line each. The text lasts until the next call.
+const char *gaps_of(const recording *run);
+
 size_t count_calls(const recording *run, trace_event_kind kind, uint64_t size);
 
 /// The stack of the first alloc of this size.
