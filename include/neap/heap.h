@@ -137,21 +137,23 @@ static inline void *neap_heap_alloc(neap_heap *heap, size_t size, size_t align) 
     return neap_heap_alloc_slow_(heap, size, align);
 }
 
+static inline bool neap_heap_free_in_slab_(neap_heap *heap, size_t offset, void *block) {
+    neap_slab_ *slab = &heap->slabs[offset >> NEAP_SLAB_BITS_];
+    if (NEAP_UNLIKELY_(slab->inline_frees == 0))
+        return false;
+    void *next = slab->free_list;
+    slab->inline_frees--;
+    slab->free_list = block;
+    heap->headroom += slab->block_size;
+    NEAP_ASSUME_(block != NULL);
+    memcpy(block, &next, sizeof next);
+    return true;
+}
+
 static inline void neap_heap_free(neap_heap *heap, void *block) {
     size_t offset = (uintptr_t)block - heap->origin;
-    if (NEAP_LIKELY_(offset < heap->inline_span)) {
-        neap_slab_ *slab = &heap->slabs[offset >> NEAP_SLAB_BITS_];
-        if (NEAP_LIKELY_(slab->inline_frees != 0)) {
-            void *next = slab->free_list;
-            slab->inline_frees--;
-            slab->free_list = block;
-            heap->headroom += slab->block_size;
-            NEAP_ASSUME_(block != NULL);
-            memcpy(block, &next, sizeof next);
-            return;
-        }
-    }
-    neap_heap_free_slow_(heap, block);
+    if (NEAP_UNLIKELY_(offset >= heap->inline_span || !neap_heap_free_in_slab_(heap, offset, block)))
+        neap_heap_free_slow_(heap, block);
 }
 
 NEAP_END_C_

@@ -6,18 +6,18 @@
 // ---- Bins ------------------------------------------------------------------------------------------------
 
 static size_t blocks_in_bin(const neap_caches *caches, const thread_cache *cache, size_t bin) {
-    return caches->rules[bin].limit - (size_t)(load_relaxed_u64(&cache->bins[bin].counts) & BIN_ROOM_MASK);
+    return caches->rules[bin].limit - (size_t)(load_relaxed_u64(&cache->counts[bin]) & BIN_ROOM_MASK);
 }
 
 static void set_bin(thread_cache *cache, size_t bin, void *first, size_t count) {
-    uint64_t grants = cache->bins[bin].counts & ~(uint64_t)BIN_ROOM_MASK;
-    cache->bins[bin].first = first;
-    store_relaxed_u64(&cache->bins[bin].counts, grants | (cache->caches->rules[bin].limit - count));
+    uint64_t grants = cache->counts[bin] & ~(uint64_t)BIN_ROOM_MASK;
+    cache->firsts[bin] = first;
+    store_relaxed_u64(&cache->counts[bin], grants | (cache->caches->rules[bin].limit - count));
 }
 
 // The last block of a full bin's first batch.
 static void *end_of_batch(const thread_cache *cache, size_t bin) {
-    void *last = cache->bins[bin].first;
+    void *last = cache->firsts[bin];
     for (size_t i = 1; i < cache->caches->rules[bin].batch; i++)
         last = next_in_list(last);
     return last;
@@ -33,7 +33,7 @@ static bool release_list(const neap_caches *caches, void *first, cache_release *
 static bool empty_cache(thread_cache *cache, cache_release *release) {
     bool had_any = false;
     for (size_t bin = 0; bin < cache->caches->bin_count; bin++) {
-        had_any |= release_list(cache->caches, cache->bins[bin].first, release);
+        had_any |= release_list(cache->caches, cache->firsts[bin], release);
         set_bin(cache, bin, NULL, 0);
     }
     return had_any;
@@ -78,10 +78,10 @@ void *neap_cache_take(thread_cache *cache, size_t bin) {
     if (!try_cache_lock(cache))
         return NULL;
     neap_caches *caches = cache->caches;
-    void *batch = cache->bins[bin].first ? NULL : take_batch(&caches->depots[bin]);
+    void *batch = cache->firsts[bin] ? NULL : take_batch(&caches->depots[bin]);
     if (batch)
         set_bin(cache, bin, batch, caches->rules[bin].batch);
-    void *block = bin_pop(&cache->bins[bin]);
+    void *block = bin_pop(cache, bin);
     store_release_u32(&cache->lock, 0);
     return block;
 }
@@ -89,14 +89,14 @@ void *neap_cache_take(thread_cache *cache, size_t bin) {
 void *neap_cache_refill(thread_cache *cache, size_t bin, void *first, size_t count) {
     cache->caches->allocs -= count;
     set_bin(cache, bin, first, count);
-    return bin_pop(&cache->bins[bin]);
+    return bin_pop(cache, bin);
 }
 
 // Passes a full bin's first batch to `release`, or for NULL to the depot. False, with the bin as it was, if
 // that is full.
 static bool pass_batch_on(thread_cache *cache, size_t bin, cache_release *release) {
     neap_caches *caches = cache->caches;
-    void *first = cache->bins[bin].first, *last = end_of_batch(cache, bin), *rest = next_in_list(last);
+    void *first = cache->firsts[bin], *last = end_of_batch(cache, bin), *rest = next_in_list(last);
     set_next_in_list(last, NULL);
     if (release) {
         release(caches->source, first);
@@ -109,8 +109,7 @@ static bool pass_batch_on(thread_cache *cache, size_t bin, cache_release *releas
 }
 
 static bool push_making_room(thread_cache *cache, size_t bin, void *block, cache_release *release) {
-    return bin_push(&cache->bins[bin], block) ||
-           (pass_batch_on(cache, bin, release) && bin_push(&cache->bins[bin], block));
+    return bin_push(cache, bin, block) || (pass_batch_on(cache, bin, release) && bin_push(cache, bin, block));
 }
 
 // A batch leaves the cache only under a lock, so that a reclaim cannot miss it on its way.
@@ -132,7 +131,7 @@ void neap_cache_give(thread_cache *cache, size_t bin, void *block, cache_release
 static thread_cache *next_cache(const neap_caches *caches, size_t *slot) {
     while (*slot < CACHE_SLOTS)
         if (caches->owners[(*slot)++] != 0)
-            return cache_in_slot(caches, *slot - 1);
+            return &caches->slots[*slot - 1];
     return NULL;
 }
 
@@ -214,7 +213,7 @@ void neap_caches_correct(const neap_caches *caches, neap_stats *stats) {
     for (size_t slot = 0; (cache = next_cache(caches, &slot));) {
         for (size_t bin = 0; bin < caches->bin_count; bin++) {
             cached += (uint64_t)blocks_in_bin(caches, cache, bin) * caches->rules[bin].cost;
-            stats->allocs += load_relaxed_u64(&cache->bins[bin].counts) / BIN_ONE_GRANT;
+            stats->allocs += load_relaxed_u64(&cache->counts[bin]) / BIN_ONE_GRANT;
         }
     }
     for (size_t bin = 0; bin < caches->bin_count; bin++)
@@ -258,9 +257,8 @@ static void give_up_cache(thread_cache *cache) {
         enter_call(caches->region);
         empty_cache(cache, cache->release);
         for (size_t bin = 0; bin < caches->bin_count; bin++)
-            caches->allocs += cache->bins[bin].counts / BIN_ONE_GRANT;
-        store_relaxed_u64(&caches->owners[(size_t)((unsigned char *)cache - caches->slots) / caches->stride],
-                          0);
+            caches->allocs += cache->counts[bin] / BIN_ONE_GRANT;
+        store_relaxed_u64(&caches->owners[cache - caches->slots], 0);
         leave_call(caches->region);
     }
     neap_lock_release(&caches->lock);
@@ -297,7 +295,7 @@ thread_cache *neap_caches_claim(neap_caches *caches, uintptr_t id, cache_release
             continue;
         enter_call(caches->region);
         if (caches->owners[slot] == 0) {
-            cache = memset(cache_in_slot(caches, slot), 0, caches->stride);
+            cache = memset(&caches->slots[slot], 0, sizeof *cache);
             cache->origin = caches->origin;
             cache->tables = caches->tables;
             cache->caches = caches;
@@ -330,12 +328,10 @@ thread_cache *neap_caches_join(neap_caches *caches, cache_release *release) {
 
 neap_caches *neap_caches_create(void *source, const neap_region_ *region, size_t bin_count,
                                 size_t table_bytes) {
-    neap_layout slot =
-        neap_layout_of(sizeof(thread_cache) + bin_count * sizeof(cache_bin), 2 * (size_t)NEAP_CACHE_LINE);
     neap_layout plan = NEAP_LAYOUT(neap_caches);
     size_t rules = plan_add(&plan, NEAP_LAYOUT(bin_rule), bin_count);
     size_t depots = plan_add(&plan, NEAP_LAYOUT(cache_depot), bin_count);
-    size_t slots = plan_add(&plan, slot, CACHE_SLOTS),
+    size_t slots = plan_add(&plan, NEAP_LAYOUT(thread_cache), CACHE_SLOTS),
            tables = plan_add(&plan, NEAP_LAYOUT(char), table_bytes);
     size_t bytes = round_up(plan.size, neap_os_page_size(0));
     unsigned char *pages = neap_os_reserve(bytes, NEAP_LAZY_PAGES);
@@ -347,9 +343,8 @@ neap_caches *neap_caches_create(void *source, const neap_region_ *region, size_t
     neap_caches *caches = memset(pages, 0, slots); // which makes these resident
     caches->rules = (void *)(pages + rules);
     caches->depots = (void *)(pages + depots);
-    caches->slots = pages + slots;
+    caches->slots = (void *)(pages + slots);
     caches->tables = pages + tables;
-    caches->stride = plan_stride(slot);
     caches->bin_count = bin_count;
     caches->bytes = bytes;
     caches->can_fence = neap_os_prepare_fence();

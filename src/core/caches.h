@@ -22,13 +22,9 @@
 
 enum { CACHE_SLOT_BITS = 9, CACHE_SLOTS = 1 << CACHE_SLOT_BITS, CACHE_PROBES = 8, DEPOT_SLOTS = 8 };
 
-/// A bin's counts share a word, so that a call changes both with one add.
-enum { BIN_ROOM_MASK = 0xFFFF, BIN_ONE_GRANT = 1 << 16 };
-
-typedef struct {
-    void *first;                ///< each block starts with the address of the next
-    alignas(8) uint64_t counts; ///< how many more blocks it may hold, and above that how many it has granted
-} cache_bin;
+/// A bin's count word holds how many more blocks it may take, and above that how many it has granted. So a
+/// call changes both with one add.
+enum { MOST_BINS = 83, BIN_ROOM_MASK = 0xFFFF, BIN_ONE_GRANT = 1 << 16 };
 
 typedef struct neap_caches_ neap_caches;
 
@@ -37,7 +33,7 @@ typedef void cache_release(void *source, void *first);
 
 /// All zeros is a closed one.
 typedef struct thread_cache {
-    uint32_t is_inside;
+    alignas(2 * NEAP_CACHE_LINE) uint32_t is_inside;
     uint32_t largest; ///< block that it serves; 0 while it is closed
     alignas(
         8) uint64_t span; ///< it takes the blocks in this many bytes from the origin; 0 while it is closed
@@ -48,7 +44,8 @@ typedef struct thread_cache {
     struct thread_cache *next; ///< of the same thread
     cache_release *release;    ///< as the copy of neap that will hear of the thread's exit knows it
     void (*at_leave)(void);    ///< if set, its thread calls this before the cache is given up
-    cache_bin bins[];
+    void *firsts[MOST_BINS];   ///< each block starts with the address of the next
+    alignas(8) uint64_t counts[MOST_BINS];
 } thread_cache;
 
 typedef struct {
@@ -63,8 +60,8 @@ typedef struct {
 /// It lies on OS pages of its own, which last until the source and all its threads have let go of them.
 struct neap_caches_ { // NOLINT(clang-analyzer-optin.performance.Padding): what changes has its own line
     alignas(8) uint64_t owners[CACHE_SLOTS]; ///< a thread's id, or 0
-    unsigned char *slots;
-    size_t stride, bin_count, bytes;
+    thread_cache *slots;
+    size_t bin_count, bytes;
     bin_rule *rules;
     cache_depot *depots;
     unsigned char *tables;
@@ -98,15 +95,11 @@ static inline size_t cache_slot_for(uintptr_t id, unsigned probe) {
     return (size_t)((id * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_SLOT_BITS)) + probe) % CACHE_SLOTS;
 }
 
-static inline thread_cache *cache_in_slot(const neap_caches *caches, size_t slot) {
-    return (void *)(caches->slots + slot * caches->stride);
-}
-
 /// The cache of the thread with this id, or NULL.
 static inline thread_cache *find_cache(const neap_caches *caches, uintptr_t id) {
     for (unsigned probe = 0; probe < CACHE_PROBES; probe++)
         if (NEAP_LIKELY_(load_relaxed_u64(&caches->owners[cache_slot_for(id, probe)]) == id))
-            return cache_in_slot(caches, cache_slot_for(id, probe));
+            return &caches->slots[cache_slot_for(id, probe)];
     return NULL;
 }
 
@@ -132,23 +125,23 @@ static inline void set_next_in_list(void *block, void *next) {
 }
 
 /// NULL if it is empty.
-static inline void *bin_pop(cache_bin *bin) {
-    void *block = bin->first;
+static inline void *bin_pop(thread_cache *cache, size_t bin) {
+    void *block = cache->firsts[bin];
     if (NEAP_LIKELY_(block != NULL)) {
-        bin->first = next_in_list(block);
-        store_relaxed_u64(&bin->counts, bin->counts + BIN_ONE_GRANT + 1);
+        cache->firsts[bin] = next_in_list(block);
+        store_relaxed_u64(&cache->counts[bin], cache->counts[bin] + BIN_ONE_GRANT + 1);
     }
     return block;
 }
 
 /// False if it is full.
-static inline bool bin_push(cache_bin *bin, void *block) {
-    uint64_t counts = bin->counts;
-    void *first = bin->first;
+static inline bool bin_push(thread_cache *cache, size_t bin, void *block) {
+    uint64_t counts = cache->counts[bin];
+    void *first = cache->firsts[bin];
     if (NEAP_UNLIKELY_((counts & BIN_ROOM_MASK) == 0))
         return false;
-    bin->first = block;
-    store_relaxed_u64(&bin->counts, counts - 1);
+    cache->firsts[bin] = block;
+    store_relaxed_u64(&cache->counts[bin], counts - 1);
     set_next_in_list(block, first);
     return true;
 }

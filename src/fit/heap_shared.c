@@ -13,6 +13,8 @@ enum {
     SHARED_BIN_COUNT
 };
 
+NEAP_STATIC_ASSERT_((int)SHARED_BIN_COUNT <= MOST_BINS, "a cache has every bin");
+
 // What a thread may cache of one class. A batch is small, so that the call that moves it is short.
 enum {
     HEAP_BYTES_A_BIN_BYTE = 512,
@@ -60,7 +62,8 @@ static size_t cached_bin_of(const neap_heap *heap, const void *block) {
 static void release_heap_list(void *heap, void *block) {
     for (void *next; block; block = next) {
         next = next_in_list(block);
-        neap_blocks_free(heap, block);
+        if (!neap_heap_free_in_slab_(heap, (uintptr_t)block - ((neap_heap *)heap)->origin, block))
+            neap_blocks_free(heap, block);
     }
 }
 
@@ -102,11 +105,23 @@ static size_t bin_for_block(const neap_heap *heap, const void *block) {
 }
 
 // Other threads read the table, so a line of it is written only if it has to be.
-static size_t note_block(const neap_heap *heap, const void *block) {
-    unsigned char *entry = address_entry(heap, block);
-    size_t bin = bin_for_block(heap, block);
+static void set_entry(unsigned char *entry, size_t bin) {
     if (*entry != bin && *entry != BIN_OF_NONE_FOR_EVER && (*entry != BIN_OF_SEVERAL || is_slab_bin(bin)))
         store_relaxed_u8(entry, (unsigned char)bin);
+}
+
+// For a block in a slab it enters the whole slab.
+static size_t note_block(const neap_heap *heap, const void *block) {
+    size_t bin = bin_for_block(heap, block);
+    if (!is_slab_bin(bin)) {
+        set_entry(address_entry(heap, block), bin);
+        return bin;
+    }
+    unsigned char *entries = address_entry(heap, slab_blocks(heap, slab_at(heap, block))),
+                  wanted[SLAB_SIZE / ADDRESS_TABLE_STEP];
+    if (memcmp(entries, memset(wanted, (int)bin, sizeof wanted), sizeof wanted) != 0)
+        for (size_t i = 0; i < sizeof wanted; i++)
+            set_entry(&entries[i], bin);
     return bin;
 }
 
@@ -119,21 +134,46 @@ bool neap_shared_heap_reclaim(const neap_heap *heap) {
     return heap->caches && neap_caches_reclaim(heap->caches, release_heap_list);
 }
 
+// Takes up to `most` more blocks from the current slab of this bin, links them on after `*last`, which it
+// moves along, and returns how many they are.
+static size_t take_rest_of_slab(neap_heap *heap, size_t bin, void **last, size_t most) {
+    neap_slab_ *slab = heap->current[bin - 1];
+    neap_slab_class_ *group = &heap->classes[bin - 1];
+    size_t count = 0, size = slab->block_size;
+    void *tail = *last, *next = slab->free_list;
+    set_next_in_list(tail, next);
+    for (; count < most && next; count++, next = next_in_list(tail))
+        tail = next;
+    unsigned char *fresh = group->fresh;
+    for (const unsigned char *limit = group->fresh_limit; count < most && fresh != limit;
+         count++, fresh += size) {
+        set_next_in_list(tail, fresh);
+        tail = fresh;
+    }
+    slab->free_list = next;
+    group->fresh = fresh;
+    slab->inline_frees += (uint32_t)count;
+    heap->allocs += count;
+    neap_heap_add_used_(heap, count * size);
+    *last = tail;
+    return count;
+}
+
 // A heap that is short may answer with a block of another kind, which ends the batch.
 static void *refill_from_heap(neap_heap *heap, thread_cache *cache, size_t bin) {
-    void *first = NULL, *link = &first;
-    size_t count = 0, size = bin_block_size(bin);
-    for (void *block; count < heap->caches->rules[bin].batch && (block = neap_blocks_alloc(heap, size));
-         count++) {
+    void *first = NULL, *last = &first;
+    size_t count = 0, size = bin_block_size(bin), batch = heap->caches->rules[bin].batch;
+    for (void *block; count < batch && (block = neap_blocks_alloc(heap, size));) {
         if (note_block(heap, block) != bin) {
             neap_blocks_free(heap, block);
             heap->allocs--;
             break;
         }
-        set_next_in_list(link, block);
-        link = block;
+        set_next_in_list(last, block);
+        last = block;
+        count += 1 + (is_slab_bin(bin) ? take_rest_of_slab(heap, bin, &last, batch - count - 1) : 0);
     }
-    set_next_in_list(link, NULL);
+    set_next_in_list(last, NULL);
     return neap_cache_refill(cache, bin, first, count);
 }
 
@@ -149,7 +189,7 @@ void *neap_shared_heap_alloc(neap_heap *heap, thread_cache *cache, size_t size, 
     if (NEAP_LIKELY_(block) || (block = neap_cache_take(cache, bin)))
         return block;
     enter_call(&heap->region);
-    block = bin_pop(&cache->bins[bin]);
+    block = bin_pop(cache, bin);
     block = block ? block : refill_from_heap(heap, cache, bin);
     leave_call(&heap->region);
     return block ? block : neap_blocks_request(heap, size, align);

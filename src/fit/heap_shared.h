@@ -21,7 +21,7 @@ static inline void *shared_heap_take(thread_cache *cache, size_t size) {
     void *block = NULL;
     enter_cache(cache);
     if (NEAP_LIKELY_(size - 1 < load_acquire_u32(&cache->largest)))
-        block = bin_pop(&cache->bins[cache->tables[(size - 1) / 16]]);
+        block = bin_pop(cache, cache->tables[(size - 1) / 16]);
     leave_cache(cache);
     return block;
 }
@@ -32,9 +32,8 @@ static inline bool shared_heap_give(thread_cache *cache, void *block) {
     enter_cache(cache);
     bool is_taken =
         NEAP_LIKELY_(offset < load_acquire_u64(&cache->span)) &&
-        bin_push(
-            &cache->bins[load_relaxed_u8(&cache->tables[SIZE_TABLE_BYTES + offset / ADDRESS_TABLE_STEP])],
-            block);
+        bin_push(cache, load_relaxed_u8(&cache->tables[SIZE_TABLE_BYTES + offset / ADDRESS_TABLE_STEP]),
+                 block);
     leave_cache(cache);
     return is_taken;
 }

@@ -109,7 +109,7 @@ static void *alloc_through_cache(neap_pool *pool) {
     if (item || !cache)
         return item;
     enter_call(&pool->region);
-    item = bin_pop(cache->bins);
+    item = bin_pop(cache, 0);
     item = item ? item : refill_from_pool(pool, cache);
     leave_call(&pool->region);
     return item;
@@ -199,7 +199,7 @@ void *neap_pool_alloc_slow_(neap_pool *pool) {
     thread_cache *cache = pool->caches ? find_cache(pool->caches, neap_os_thread_id()) : NULL;
     if (NEAP_LIKELY_(cache)) {
         enter_cache(cache);
-        void *item = NEAP_LIKELY_(load_acquire_u32(&cache->largest) != 0) ? bin_pop(cache->bins) : NULL;
+        void *item = NEAP_LIKELY_(load_acquire_u32(&cache->largest) != 0) ? bin_pop(cache, 0) : NULL;
         leave_cache(cache);
         if (NEAP_LIKELY_(item))
             return item;
@@ -229,7 +229,7 @@ void neap_pool_free_slow_(neap_pool *pool, void *item) {
     if (NEAP_LIKELY_(cache)) {
         enter_cache(cache);
         bool is_taken = NEAP_LIKELY_((uintptr_t)item - cache->origin < load_acquire_u64(&cache->span)) &&
-                        bin_push(cache->bins, item);
+                        bin_push(cache, 0, item);
         leave_cache(cache);
         if (NEAP_LIKELY_(is_taken))
             return;
