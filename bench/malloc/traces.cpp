@@ -1,7 +1,7 @@
 // Real games' calls, replayed. Each game's script is made once and kept in build/games.
 #include "contenders.hpp"
-#include "games.hpp"
 #include "heap/script.hpp"
+#include "play.hpp"
 
 #include <fcntl.h>
 #include <filesystem>

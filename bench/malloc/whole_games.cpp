@@ -1,7 +1,7 @@
 // Unchanged games on three mallocs with their default settings. A game takes seconds, so one play gives the
 // figures of all its rows.
 #include "contenders.hpp"
-#include "games.hpp"
+#include "play.hpp"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,7 +1,7 @@
 // What `neap record` costs on real games, in time and in bytes. To compare with another build, name its
 // command in the variable NEAP_OTHER.
+#include "games/games.hpp"
 #include "harness/bench.hpp"
-#include "stage.hpp"
 
 #include <cstdlib>
 #include <filesystem>
@@ -13,37 +13,12 @@ extern "C" {
 namespace bench {
 namespace {
 
-struct Game {
-    std::string package, video_driver;
-    Command command;
-    unsigned frames;
-};
-
-const Game LOVE = {"love", "offscreen", {"love", GAMES "/love"}, 600};
-const Game GODOT = {"godot3-runner",
-                    "x11",
-                    {"godot3-runner", "--path", std::string(GAMES) + "/godot", "--audio-driver", "Dummy",
-                     "--video-driver", "GLES2", "--fixed-fps", "60"},
-                    600};
-const Game OPENTTD = {
-    "openttd", "dummy", {"openttd", "-v", "sdl", "-s", "null", "-m", "null", "-r", "640x480", "-x"}, 300};
-const Game WESNOTH = {"wesnoth",
-                      "x11",
-                      {"wesnoth", "--nosound", "--nomusic", "--windowed", "-r", "1024x768", "--multiplayer",
-                       "--scenario", "multiplayer_The_Freelands", "--controller", "1:ai", "--controller",
-                       "2:ai", "--exit-at-end"},
-                      300};
-const Game WARZONE = {"warzone2100",
-                      "x11",
-                      {"warzone2100", "--window", "--resolution=800x600", "--nosound",
-                       "--skirmish=highground.json", "--autogame"},
-                      300};
-const Game THREADED = {"", "dummy", {THREADS}, 0};
+const Game THREADED = {"threads", "", "dummy", {THREADS}, 0, 0};
 
 const std::string TRACE = "game.neap";
 
-// Fails unless the trace has all the game's frames, and a stack for each allocation.
-uint64_t count_allocs(const Game &game) {
+// Fails unless the trace has that many frames, and a stack for each allocation.
+uint64_t count_allocs(const Game &game, unsigned least_frames) {
     g_autoptr(trace_reader) reader = trace_open(TRACE.c_str(), nullptr);
     uint64_t allocs = 0, frames = 0;
     for (trace_event event; reader && trace_next(reader, &event, nullptr);) {
@@ -51,21 +26,19 @@ uint64_t count_allocs(const Game &game) {
         if (event.kind != TRACE_ALLOC && event.kind != TRACE_RESIZE)
             continue;
         if (event.stack == 0)
-            fail("an allocation of " + game.package + " has no stack");
+            fail("an allocation of " + game.name + " has no stack");
         allocs++;
     }
-    if (frames < game.frames || trace_was_cut(trace_get_info(reader)->ending))
-        fail("the recording of " + game.package + " is not whole");
+    if (frames < least_frames || trace_was_cut(trace_get_info(reader)->ending))
+        fail("the recording of " + game.name + " is not whole");
     return allocs;
 }
 
 // `tool` is the program that the contender needs besides the game; its package has the same name.
 void add(Row &row, const Game &game, const std::string &contender, const std::function<double()> &measure,
          const std::string &tool = "") {
-    if (!is_installed(game.command[0]))
-        row.add_missing(contender, game.package);
-    else if (game.video_driver == "x11" && !is_installed("Xvfb"))
-        row.add_missing(contender, "xvfb");
+    if (!missing_for(game).empty())
+        row.add_missing(contender, missing_for(game));
     else if (!tool.empty() && !is_installed(tool))
         row.add_missing(contender, tool);
     else
@@ -109,7 +82,7 @@ void compare_times(Suite &suite, const std::string &name, const std::string &wor
     auto measure = [&game](const Command &recorder) {
         double seconds = Stage::time(recorder + game.command);
         if (!recorder.empty() && recorder[0] == NEAP_COMMAND)
-            count_allocs(game);
+            count_allocs(game, game.frames);
         return seconds;
     };
     add_plain(row, game, measure);
@@ -151,11 +124,9 @@ void add_size(Suite &suite, const std::string &title, const Game &game) {
         add_row(suite, "trace of " + title,
                 "From its start to frame 300, with every free, stack and duration.", "bytes an allocation");
     add(row, game, "neap record", [&game] {
-        Stage::time(
-            WITHOUT_DRAWING +
-            Command{NEAP_COMMAND, "record", "-o", TRACE, "--frames", std::to_string(game.frames), "--"} +
-            game.command);
-        return double(std::filesystem::file_size(TRACE)) / double(count_allocs(game));
+        Stage::time(WITHOUT_DRAWING + Command{NEAP_COMMAND, "record", "-o", TRACE, "--frames", "300", "--"} +
+                    game.command);
+        return double(std::filesystem::file_size(TRACE)) / double(count_allocs(game, 300));
     });
 }
 

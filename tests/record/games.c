@@ -20,7 +20,7 @@ static const recording *play(const char *program, const char *line) {
 
 TEST(sdls_swap_and_the_egl_swap_under_it_end_one_frame) {
     const recording *run = play("love", "env SDL_VIDEODRIVER=offscreen \"$NEAP\" record -o t.neap "
-                                        "love '" TEST_FOLDER "/../../bench/record/love'");
+                                        "love '" TEST_FOLDER "/../../bench/games/love'");
     assert_int_equal(run->frame_count, 600);
     assert_int_equal(run->info->ending, TRACE_EXITED);
 }
@@ -34,7 +34,7 @@ TEST(vulkans_present_is_found_through_the_loader) {
 TEST(zinks_present_of_a_swap_ends_no_second_frame) {
     const recording *run =
         play("love", "xvfb-run --auto-servernum env LIBGL_ALWAYS_SOFTWARE=1 MESA_LOADER_DRIVER_OVERRIDE=zink "
-                     "\"$NEAP\" record -o t.neap love '" TEST_FOLDER "/../../bench/record/love'");
+                     "\"$NEAP\" record -o t.neap love '" TEST_FOLDER "/../../bench/games/love'");
     assert_int_equal(run->frame_count, 600);
     bool has_zink = false;
     for (uint32_t i = 0; i < run->info->module_count; i++)
