@@ -38,6 +38,15 @@ static inline bool shared_heap_give(thread_cache *cache, void *block) {
     return is_taken;
 }
 
+/// The size of a block in a slab, if the cache would take it. Otherwise 0, also for an address elsewhere.
+static inline size_t shared_heap_small_size(const thread_cache *cache, const void *block) {
+    size_t offset = (uintptr_t)block - cache->origin;
+    if (NEAP_UNLIKELY_(offset >= load_acquire_u64(&cache->span)))
+        return 0;
+    size_t bin = load_relaxed_u8(&cache->tables[SIZE_TABLE_BYTES + offset / ADDRESS_TABLE_STEP]);
+    return bin <= NEAP_SLAB_CLASSES_ ? cache->caches->rules[bin].cost : 0;
+}
+
 /// Gives a heap with NEAP_SHARED its caches. With a listener, or without OS pages, it gets none, and is
 /// simply locked. All that follows needs `heap->caches`.
 void neap_shared_heap_init(neap_heap *heap);

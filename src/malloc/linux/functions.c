@@ -54,12 +54,22 @@ ENTRY void *calloc(size_t nmemb, size_t size) {
     return NEAP_LIKELY_(block) ? memset(block, 0, bytes) : neap_malloc_alloc_zeroed(bytes);
 }
 
+// Strings and small arrays grow by realloc so often that it needs a short path too.
 ENTRY void *realloc(void *ptr, size_t size) {
     if (!ptr)
         return alloc_block(size);
-    if (NEAP_LIKELY_(size != 0))
+    size_t old_size = shared_heap_small_size(THIS_THREAD->cache, ptr);
+    void *moved = old_size != 0 && size > old_size ? take_cached(size) : NULL;
+    if (NEAP_LIKELY_(moved)) {
+        moved = memcpy(moved, ptr, old_size);
+        free_block(ptr);
+        return moved;
+    }
+    if (size > old_size)
         return neap_malloc_resize(ptr, size);
     neap_count_other_call(THIS_THREAD);
+    if (size != 0)
+        return ptr;
     free_block(ptr);
     return NULL;
 }

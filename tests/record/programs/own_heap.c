@@ -12,7 +12,7 @@ static _Alignas(16) char heap[1 << 20];
 static size_t top;
 static void *volatile sink;
 
-static inline void *take(size_t size) {
+__attribute__((unused)) static inline void *take(size_t size) {
     top += (size + 15) / 16 * 16;
     return heap + top - (size + 15) / 16 * 16;
 }
