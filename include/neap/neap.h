@@ -3,6 +3,7 @@
 #define NEAP_NEAP_H
 
 #include <neap/arena.h>
+#include <neap/array.h>
 #include <neap/atomic_arena.h>
 #include <neap/checks.h>
 #include <neap/common.h>
@@ -11,15 +12,18 @@
 #include <neap/double_stack.h>
 #include <neap/frames.h>
 #include <neap/handle.h>
+#include <neap/hash.h>
 #include <neap/heap.h>
 #include <neap/layout.h>
 #include <neap/malloc.h>
+#include <neap/map.h>
 #include <neap/pool.h>
 #include <neap/ranges.h>
 #include <neap/records.h>
 #include <neap/ring.h>
 #include <neap/scratch.h>
 #include <neap/slots.h>
+#include <neap/string_builder.h>
 #include <neap/table.h>
 #include <neap/telemetry.h>
 #include <neap/telemetry_print.h>

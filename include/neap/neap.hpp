@@ -11,6 +11,7 @@
 #include <neap/cpp/arena.hpp>
 #include <neap/cpp/atomic_arena.hpp>
 #include <neap/cpp/block_pool.hpp>
+#include <neap/cpp/bound.hpp>
 #include <neap/cpp/cursor.hpp>
 #include <neap/cpp/double_stack.hpp>
 #include <neap/cpp/frames.hpp>
@@ -25,5 +26,6 @@
 #include <neap/cpp/slots.hpp>
 #include <neap/cpp/table.hpp>
 #include <neap/cpp/telemetry.hpp>
+#include <neap/cpp/this_frame.hpp>
 
 #endif

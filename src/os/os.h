@@ -48,6 +48,7 @@ typedef struct os_thread {
     struct thread_cache *caches;
     void (*give_up_caches)(struct os_thread *thread); ///< likewise, after that
     uint64_t for_malloc[8];                           ///< what neap::malloc keeps, on Windows
+    neap_arena *frame_arena;                          ///< what neap::this_frame allocates from
 } os_thread;
 
 /// The calling thread's own, zeroed at first; NULL if there is none to be had. It is on a page of its own,

@@ -10,19 +10,6 @@
 #include <neap/cpp/block_pool.hpp>
 #include <neap/cpp/heap.hpp>
 
-// Left to themselves, compilers keep one copy of a call that many containers make, and so lose its constant
-// size and alignment.
-#if defined(__GNUC__)
-#define NEAP_ALWAYS_INLINE_ __attribute__((__always_inline__)) inline
-#define NEAP_NEVER_INLINE_ __attribute__((__noinline__))
-#elif defined(_MSC_VER)
-#define NEAP_ALWAYS_INLINE_ __forceinline
-#define NEAP_NEVER_INLINE_ __declspec(noinline)
-#else
-#define NEAP_ALWAYS_INLINE_ inline
-#define NEAP_NEVER_INLINE_
-#endif
-
 namespace neap {
 namespace detail {
 

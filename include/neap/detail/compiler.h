@@ -34,6 +34,19 @@
 #define NEAP_MAYBE_UNUSED_
 #endif
 
+// Left to themselves, compilers keep one copy of a call that many containers make, and so lose its constant
+// size and alignment.
+#if defined(__GNUC__)
+#define NEAP_ALWAYS_INLINE_ __attribute__((__always_inline__)) inline
+#define NEAP_NEVER_INLINE_ __attribute__((__noinline__))
+#elif defined(_MSC_VER)
+#define NEAP_ALWAYS_INLINE_ __forceinline
+#define NEAP_NEVER_INLINE_ __declspec(noinline)
+#else
+#define NEAP_ALWAYS_INLINE_ inline
+#define NEAP_NEVER_INLINE_
+#endif
+
 // Adds one to `count`, after the store to `field` that the next call waits for. Left alone, gcc counts first,
 // which makes an arena's allocation take a third longer on an AMD EPYC.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__) && defined(__x86_64__)
@@ -57,9 +70,11 @@
 #ifdef __cplusplus
 #define NEAP_STATIC_ASSERT_ static_assert
 #define NEAP_CAST_(T, pointer) static_cast<T>(pointer)
+#define NEAP_NULL_ nullptr
 #else
 #define NEAP_STATIC_ASSERT_ _Static_assert
 #define NEAP_CAST_(T, pointer) ((T)(pointer))
+#define NEAP_NULL_ NULL
 #endif
 
 // At /W4, MSVC warns of every struct that alignas pads.
