@@ -26,6 +26,11 @@ static inline bool neap_handle_is_null(neap_handle handle) {
     return neap_handle_equal(handle, neap_handle_null());
 }
 
+/// The handles of some slots or of a table, as the keys of components. See <neap/components.h>.
+typedef struct neap_keys {
+    struct neap_handles_ *handles;
+} neap_keys;
+
 /// Defines `name`, a handle type of its own, whose `untyped` is the neap_handle. The typed containers do this
 /// themselves. Use it ahead of an item that holds handles to its own kind: see NEAP_TYPED_SLOTS_WITH_HANDLE.
 #define NEAP_TYPED_HANDLE(name)                                                                              \

@@ -4,6 +4,7 @@
 #define NEAP_SLOTS_H
 
 #include <neap/detail/handles.h>
+#include <neap/detail/typed_calls.h>
 
 NEAP_BEGIN_C_
 
@@ -58,13 +59,34 @@ NEAP_API_ neap_handle neap_slots_oldest(const neap_slots *slots_);
 /// layout, capacity and NEAP_RECYCLE_OLDEST. O(n) in the peak of `from`.
 NEAP_API_ neap_result neap_slots_copy(neap_slots *to, const neap_slots *from);
 
+/// For the init of components, whose rows then belong to these items.
+NEAP_API_ neap_keys neap_slots_keys(neap_slots *slots_);
+
 NEAP_API_ neap_stats neap_slots_stats(const neap_slots *slots_);
 NEAP_API_ neap_probe neap_slots_probe(const neap_slots *slots_);
 NEAP_API_ bool neap_slots_validate(const neap_slots *slots_);
 
+// ---- The packed form, which docs/saves-format.md describes ------------------------------------------------
+
+/// The bytes that neap_slots_pack would write. Constant time.
+NEAP_API_ size_t neap_slots_packed_size(const neap_slots *slots_);
+
+/// Writes what a snapshot holds, for any platform; items go as their bytes. Writes nothing and answers
+/// NEAP_NO_MEMORY if `out_size` is too small, or NEAP_BAD_ARGUMENT if `out` is NULL or overlaps the slots'
+/// memory. Sets `*written` unless that is NULL. O(n) in the peak.
+NEAP_API_ neap_result neap_slots_pack(const neap_slots *slots_, void *out, size_t out_size, size_t *written);
+
+/// Restores exactly `size` packed bytes at any address, as neap_slots_copy would, into any capacity that
+/// holds every slot that had been used. Changes nothing and answers NEAP_NO_MEMORY if it does not,
+/// NEAP_BAD_ARGUMENT if the bytes overlap the slots' memory, or NEAP_BAD_DATA if they are cut, damaged, or
+/// packed with another item size or NEAP_RECYCLE_OLDEST. O(n) in the size.
+NEAP_API_ neap_result neap_slots_unpack(neap_slots *slots_, const void *bytes, size_t size);
+
+// ---- Typed slots -----------------------------------------------------------------------------------------
+
 /// Defines the type `name`, slots of T, with T as `name_item` and a `name_handle` that no other container
-/// takes; and name_bytes, name_init, name_destroy, name_count, name_add, name_get, name_remove, name_next and
-/// name_oldest. For the rest, pass `&instance.slots`, and a handle's `untyped`. Where Qt has made `slots` a
+/// takes; and a name_X for each neap_slots_X above, of which name_bytes and name_init take no layout. The
+/// neap_slots is `instance.slots`, and a handle's neap_handle its `untyped`. Where Qt has made `slots` a
 /// macro, that member is called `untyped` too.
 #define NEAP_TYPED_SLOTS(name, T)                                                                            \
     NEAP_TYPED_HANDLE(name##_handle);                                                                        \
@@ -93,37 +115,31 @@ NEAP_API_ bool neap_slots_validate(const neap_slots *slots_);
     struct name {                                                                                            \
         neap_slots member;                                                                                   \
     };                                                                                                       \
-    NEAP_MAYBE_UNUSED_ static inline size_t name##_bytes(uint32_t capacity) {                                \
+    NEAP_TYPED_FUNCTION_ size_t name##_bytes(uint32_t capacity) {                                            \
         return neap_slots_bytes(NEAP_LAYOUT(name##_item), capacity);                                         \
     }                                                                                                        \
-    NEAP_MAYBE_UNUSED_ static inline neap_result name##_init(struct name *self, uint32_t capacity,           \
-                                                             const neap_desc *desc) {                        \
+    NEAP_TYPED_FUNCTION_ neap_result name##_init(struct name *self, uint32_t capacity,                       \
+                                                 const neap_desc *desc) {                                    \
         return neap_slots_init(&self->member, NEAP_LAYOUT(name##_item), capacity, desc);                     \
     }                                                                                                        \
-    NEAP_MAYBE_UNUSED_ static inline void name##_destroy(struct name *self) {                                \
+    NEAP_TYPED_FUNCTION_ void name##_destroy(struct name *self) {                                            \
         neap_slots_destroy(&self->member);                                                                   \
     }                                                                                                        \
-    NEAP_MAYBE_UNUSED_ static inline uint32_t name##_count(const struct name *self) {                        \
-        return neap_slots_count(&self->member);                                                              \
-    }                                                                                                        \
-    NEAP_MAYBE_UNUSED_ static inline name##_handle name##_add(struct name *self) {                           \
+    NEAP_TYPED_FUNCTION_ name##_handle name##_add(struct name *self) {                                       \
         name##_handle handle = {neap_slots_add(&self->member)};                                              \
         return handle;                                                                                       \
     }                                                                                                        \
-    NEAP_MAYBE_UNUSED_ static inline name##_item *name##_get(const struct name *self,                        \
-                                                             name##_handle handle) {                         \
+    NEAP_TYPED_FUNCTION_ name##_item *name##_get(const struct name *self, name##_handle handle) {            \
         return NEAP_CAST_(name##_item *, neap_slots_get(&self->member, handle.untyped));                     \
     }                                                                                                        \
-    NEAP_MAYBE_UNUSED_ static inline bool name##_remove(struct name *self, name##_handle handle) {           \
+    NEAP_TYPED_FUNCTION_ bool name##_remove(struct name *self, name##_handle handle) {                       \
         return neap_slots_remove(&self->member, handle.untyped);                                             \
     }                                                                                                        \
-    NEAP_MAYBE_UNUSED_ static inline name##_item *name##_next(const struct name *self, name##_handle *at) {  \
+    NEAP_TYPED_FUNCTION_ name##_item *name##_next(const struct name *self, name##_handle *at) {              \
         return NEAP_CAST_(name##_item *, neap_slots_next(&self->member, &at->untyped));                      \
     }                                                                                                        \
-    NEAP_MAYBE_UNUSED_ static inline name##_handle name##_oldest(const struct name *self) {                  \
-        name##_handle handle = {neap_slots_oldest(&self->member)};                                           \
-        return handle;                                                                                       \
-    }                                                                                                        \
+    NEAP_TYPED_CALLS_(name, neap_slots, member)                                                              \
+    NEAP_TYPED_CALLS_OF_GIVERS_(name, neap_slots, member)                                                    \
     NEAP_ASSERT_SIZE(name##_handle, sizeof(neap_handle))
 
 // ---- Inline paths ----------------------------------------------------------------------------------------

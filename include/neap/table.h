@@ -29,6 +29,12 @@ typedef struct neap_table {
     uint32_t group_mask; // the rows in a group, less one
     neap_layout row;     // as a refusal reports it
     neap_region_ region;
+    struct {                                          // of a keyed table
+        neap_handles_ *keys;                          // NULL once their container is destroyed
+        struct neap_table *next;                      // with the same keys
+        void (*remove)(void *front, neap_handle key); // NULL if rows are plain bytes
+        void *front;
+    } keyed;
 } neap_table;
 
 /// The rows from `begin` up to, but without, `end`.
@@ -114,9 +120,28 @@ NEAP_API_ neap_handle neap_table_oldest(const neap_table *table);
 /// have the same column sizes, capacity and NEAP_RECYCLE_OLDEST. O(n) in the peak of `from`.
 NEAP_API_ neap_result neap_table_copy(neap_table *to, const neap_table *from);
 
+/// For the init of components, whose rows then belong to these rows.
+NEAP_API_ neap_keys neap_table_keys(neap_table *table);
+
 NEAP_API_ neap_stats neap_table_stats(const neap_table *table);
 NEAP_API_ neap_probe neap_table_probe(const neap_table *table);
 NEAP_API_ bool neap_table_validate(const neap_table *table);
+
+// ---- The packed form, which docs/saves-format.md describes ------------------------------------------------
+
+/// The bytes that neap_table_pack would write. Constant time.
+NEAP_API_ size_t neap_table_packed_size(const neap_table *table);
+
+/// Writes what a snapshot holds, for any platform; rows go as their bytes. Writes nothing and answers
+/// NEAP_NO_MEMORY if `out_size` is too small, or NEAP_BAD_ARGUMENT if `out` is NULL or overlaps the table's
+/// memory. Sets `*written` unless that is NULL. O(n) in the peak.
+NEAP_API_ neap_result neap_table_pack(const neap_table *table, void *out, size_t out_size, size_t *written);
+
+/// Restores exactly `size` packed bytes at any address, as neap_table_copy would, into any capacity that
+/// holds every slot that had been used. Changes nothing and answers NEAP_NO_MEMORY if it does not,
+/// NEAP_BAD_ARGUMENT if the bytes overlap the table's memory, or NEAP_BAD_DATA if they are cut, damaged, or
+/// packed with other columns or NEAP_RECYCLE_OLDEST. O(n) in the size.
+NEAP_API_ neap_result neap_table_unpack(neap_table *table, const void *bytes, size_t size);
 
 // ---- Inline paths ----------------------------------------------------------------------------------------
 

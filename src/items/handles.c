@@ -1,9 +1,8 @@
 #include "handles.h"
 #include "../core/plan.h"
 #include "../core/shortfall.h"
+#include "components.h"
 #include <neap/detail/bytes.h>
-
-#define NO_INDEX UINT32_MAX
 
 // 2^32 over the golden ratio, which keeps the multiples of small numbers furthest apart.
 #define SEED_STEP 0x9E3779BAU
@@ -19,6 +18,8 @@ static uint32_t hash_name(const char *name) {
 
 // A fresh index is taken only when all earlier ones are live or retired.
 static uint32_t peak_handles(const neap_handles_ *handles) {
+    if (handles->is_keyed)
+        return handles->peak;
     return (uint32_t)max_u64(handles->peak, handles->watermark - handles->retired);
 }
 
@@ -45,12 +46,13 @@ void neap_handles_init(neap_handles_ *handles, const neap_region_ *region, size_
 
 static void retire(neap_handles_ *handles, uint32_t index) {
     handles->peak = peak_handles(handles);
+    handles->entries[index].link = 0; // as it is packed
     handles->entries[index].generation++;
     handles->retired++;
 }
 
 // Stacks the free indices anew, so that later adds come in address order.
-void neap_handles_reset(neap_handles_ *handles) {
+static void free_every_index(neap_handles_ *handles) {
     handles->next_free = handles->watermark;
     for (uint32_t index = handles->watermark; index-- > 0;) {
         neap_entry_ *entry = &handles->entries[index];
@@ -63,9 +65,19 @@ void neap_handles_reset(neap_handles_ *handles) {
             retire(handles, index);
         }
     }
+}
+
+void neap_handles_reset(neap_handles_ *handles) {
+    if (handles->is_keyed) {
+        memset(handles->entries, 0, handles->watermark * sizeof *handles->entries);
+        handles->next_free = 0;
+    } else {
+        free_every_index(handles);
+    }
     handles->removes = handles->adds;
     handles->oldest = handles->newest = NO_INDEX;
     shortfall_reset(&handles->shortfall);
+    neap_components_remove_stale(handles);
 }
 
 static uint32_t *link_to_newer(neap_handles_ *handles, uint32_t index) {
@@ -87,6 +99,14 @@ neap_handle neap_handles_add(neap_handles_ *handles) {
 }
 
 void neap_handles_remove(neap_handles_ *handles, neap_handle live) {
+    if (handles->is_keyed) {
+        handles->entries[live.index] = (neap_entry_){0};
+        handles->next_free--;
+        handles->removes++;
+        return;
+    }
+    if (handles->components)
+        neap_components_remove_at(handles, live.index);
     if (handles->ages) {
         neap_age_ age = handles->ages[live.index];
         *link_to_newer(handles, age.older) = age.newer;
@@ -137,13 +157,18 @@ void neap_handles_count_refusal(neap_handles_ *handles, uint64_t count) {
 }
 
 bool neap_handles_can_copy(const neap_handles_ *to, const neap_handles_ *from) {
-    return to->entries && to->capacity == from->capacity && !to->ages == !from->ages;
+    return to->entries && to->capacity == from->capacity && !to->ages == !from->ages &&
+           to->is_keyed == from->is_keyed && (!to->is_keyed || to->watermark == from->watermark);
 }
 
 void neap_handles_copy(neap_handles_ *to, const neap_handles_ *from) {
     memcpy(to->entries, from->entries, from->watermark * sizeof *to->entries);
     if (to->ages)
         memcpy(to->ages, from->ages, from->watermark * sizeof *to->ages);
+    neap_handles_restore(to, from);
+}
+
+void neap_handles_restore(neap_handles_ *to, const neap_handles_ *from) {
     to->peak = (uint32_t)max_u64(peak_handles(to), peak_handles(from));
     to->removes = to->adds - neap_handles_count_(from);
     to->next_free = from->next_free;
@@ -153,6 +178,7 @@ void neap_handles_copy(neap_handles_ *to, const neap_handles_ *from) {
     to->oldest = from->oldest;
     to->newest = from->newest;
     shortfall_reset(&to->shortfall);
+    neap_components_remove_stale(to);
 }
 
 neap_stats neap_handles_stats(const neap_handles_ *handles) {
@@ -181,11 +207,13 @@ static bool ages_are_whole(const neap_handles_ *handles, uint32_t count) {
 }
 
 bool neap_handles_validate(const neap_handles_ *handles) {
-    if (handles->watermark > handles->capacity)
+    if (!handles->is_keyed && handles->watermark > handles->capacity)
         return false;
     uint32_t live = 0;
     for (uint32_t index = 0; index < handles->watermark; index++)
         live += neap_generation_is_live_(handles->entries[index].generation);
+    if (handles->is_keyed)
+        return live == neap_handles_count_(handles) && live == handles->next_free;
     return live == neap_handles_count_(handles) && handles->retired <= handles->watermark - live &&
            free_stack_is_whole(handles, handles->watermark - live - handles->retired) &&
            (!handles->ages || ages_are_whole(handles, live));

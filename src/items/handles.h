@@ -5,6 +5,8 @@
 #include "../core/call.h"
 #include <neap/detail/handles.h>
 
+#define NO_INDEX UINT32_MAX
+
 /// Appends the bookkeeping for `capacity` handles to a container's plan, and returns its offset.
 size_t neap_handles_plan(neap_layout *plan, uint32_t capacity, unsigned flags);
 
@@ -28,6 +30,15 @@ static inline bool neap_handles_may_grant(neap_handles_ *handles, const neap_reg
 /// Gives a new handle. The handles must not be full.
 neap_handle neap_handles_add(neap_handles_ *handles);
 
+/// For keyed handles: takes a copy of `key`. They must not be full, nor hold a key with its index.
+static inline void neap_handles_add_key(neap_handles_ *handles, neap_handle key) {
+    handles->entries[key.index].generation = key.generation;
+    handles->adds++;
+    if (++handles->next_free > handles->peak)
+        handles->peak = handles->next_free;
+}
+
+/// Like a reset and a copy, it also removes the rows of components whose keys it ends.
 void neap_handles_remove(neap_handles_ *handles, neap_handle live);
 
 /// The live handle added first; null if there is none or ages are not kept.
@@ -45,6 +56,9 @@ void neap_handles_count_refusal(neap_handles_ *handles, uint64_t count);
 
 bool neap_handles_can_copy(const neap_handles_ *to, const neap_handles_ *from);
 void neap_handles_copy(neap_handles_ *to, const neap_handles_ *from);
+
+/// The end of a copy: the entries and the ages are in place, and `from` has the rest.
+void neap_handles_restore(neap_handles_ *to, const neap_handles_ *from);
 
 neap_stats neap_handles_stats(const neap_handles_ *handles);
 bool neap_handles_validate(const neap_handles_ *handles);

@@ -2,7 +2,9 @@
 
 #include "../core/call.h"
 #include "../core/plan.h"
+#include "components.h"
 #include "handles.h"
+#include "slots_parts.h"
 
 static const neap_kind slots_kind = {
     .name = "slots", .flags = NEAP_RECYCLE_OLDEST, .checks = CHECKS_OF_BLOCKS};
@@ -41,6 +43,7 @@ neap_result neap_slots_init(neap_slots *slots, neap_layout item, uint32_t capaci
 
 void neap_slots_destroy(neap_slots *slots) {
     neap_note_destroy(neap_slots_probe(slots));
+    neap_components_lose_keys(&slots->handles);
     neap_region_destroy(&slots->region);
     *slots = (neap_slots){0};
 }
@@ -58,11 +61,6 @@ bool neap_slots_will_evict_(const neap_slots *slots) {
 
 neap_handle neap_slots_next_eviction_(neap_slots *slots) {
     return neap_slots_will_evict_(slots) ? neap_handles_next_eviction(&slots->handles) : neap_handle_null();
-}
-
-static void tell_slot_granted(const neap_slots *slots, uint32_t index) {
-    TELL(neap_on_grant, &slots->region,
-         (neap_block){index * slots->stride, slots->item.size, slots->stride - slots->item.size});
 }
 
 static void remove_slot(neap_slots *slots, neap_handle live) {
@@ -129,6 +127,10 @@ neap_result neap_slots_copy(neap_slots *to, const neap_slots *from) {
     neap_handles_copy(&to->handles, &from->handles);
     leave_call(&to->region);
     return NEAP_OK;
+}
+
+neap_keys neap_slots_keys(neap_slots *slots) {
+    return (neap_keys){&slots->handles};
 }
 
 neap_stats neap_slots_stats(const neap_slots *slots) {

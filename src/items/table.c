@@ -2,14 +2,15 @@
 
 #include "../core/call.h"
 #include "../core/plan.h"
+#include "components.h"
 #include "handles.h"
-#include "table_plan.h"
+#include "table_parts.h"
 
 static const neap_kind table_kind = {
     .name = "table", .flags = NEAP_RECYCLE_OLDEST, .checks = CHECKS_OF_BLOCKS};
 
 size_t neap_table_bytes(const neap_layout *columns, unsigned column_count, uint32_t capacity) {
-    neap_table_shape shape = {columns, column_count, capacity, NEAP_RECYCLE_OLDEST, 0};
+    neap_table_shape shape = {columns, column_count, capacity, NEAP_RECYCLE_OLDEST, 0, 0};
     return plan_bytes(neap_table_make_plan(shape, NULL).block);
 }
 
@@ -24,7 +25,7 @@ static neap_block column_block(const neap_table *table, unsigned i) {
     return (neap_block){offset_of(&table->region, column.items), size, zone};
 }
 
-static void tell_columns(neap_table *table, uint32_t old_count) {
+void neap_table_tell_columns(neap_table *table, uint32_t old_count) {
     size_t padded = neap_table_padded_count(table), old_padded = round_up(old_count, table->group_mask + 1);
     for (unsigned i = 0; i < table->column_count; i++) {
         neap_column_ column = table->columns[i];
@@ -39,18 +40,16 @@ static void tell_columns(neap_table *table, uint32_t old_count) {
     }
 }
 
-neap_result neap_table_init(neap_table *table, const neap_layout *columns, unsigned column_count,
-                            uint32_t capacity, const neap_desc *desc) {
-    *table = (neap_table){0};
-    desc = neap_desc_or_default(desc);
-    if (!columns || column_count == 0)
+neap_result neap_table_init_shaped(neap_table *table, const neap_kind *kind, neap_table_shape shape,
+                                   const neap_desc *desc) {
+    unsigned column_count = shape.column_count;
+    if (!shape.columns || column_count == 0)
         return neap_bad_argument(desc, "there are no columns");
-    neap_table_shape shape = {columns, column_count, capacity, desc->flags,
-                              planned_red_zone(&table_kind, desc)};
+    shape.zone = planned_red_zone(kind, desc);
     if (shape.zone != 0 && !neap_desc_has_room_for(desc, neap_table_make_plan(shape, NULL).block))
         shape.zone = 0;
     neap_table_plan plan = neap_table_make_plan(shape, NULL);
-    neap_result result = neap_region_init_planned(&table->region, &table_kind, desc, plan.block);
+    neap_result result = neap_region_init_planned(&table->region, kind, desc, plan.block);
     if (result != NEAP_OK)
         return result;
     unsigned char *base = table->region.base;
@@ -62,7 +61,7 @@ neap_result neap_table_init(neap_table *table, const neap_layout *columns, unsig
     table->indices = (void *)(base + plan.indices_at);
     table->group_mask = plan.group - 1;
     table->row = plan.row;
-    neap_handles_init(&table->handles, &table->region, plan.handles_at, capacity);
+    neap_handles_init(&table->handles, &table->region, plan.handles_at, shape.capacity);
     for (unsigned i = 0; i < column_count; i++) {
         size_t offset = offset_of(&table->region, table->columns[i].items);
         size_t limit =
@@ -73,23 +72,21 @@ neap_result neap_table_init(neap_table *table, const neap_layout *columns, unsig
     return NEAP_OK;
 }
 
+neap_result neap_table_init(neap_table *table, const neap_layout *columns, unsigned column_count,
+                            uint32_t capacity, const neap_desc *desc) {
+    *table = (neap_table){0};
+    desc = neap_desc_or_default(desc);
+    neap_table_shape shape = {columns, column_count, capacity, desc->flags, 0, 0};
+    return neap_table_init_shaped(table, &table_kind, shape, desc);
+}
+
 void neap_table_destroy(neap_table *table) {
     neap_note_destroy(neap_table_probe(table));
+    neap_components_lose_keys(&table->handles);
+    neap_components_leave(table->keyed.keys, table);
     TELL(neap_on_last_rows, &table->region, table->count);
     neap_region_destroy(&table->region);
     *table = (neap_table){0};
-}
-
-// These two go round every change of the count. New rows may be written only after the second.
-static uint32_t begin_table_change(const neap_table *table) {
-    enter_call(&table->region);
-    return table->count;
-}
-
-static void end_table_change(neap_table *table, uint32_t old_count) {
-    if (HAS_LISTENER(&table->region))
-        tell_columns(table, old_count);
-    leave_call(&table->region);
 }
 
 void neap_table_reset(neap_table *table) {
@@ -126,15 +123,17 @@ static void move_rows(const neap_table *table, uint32_t to, uint32_t from, uint3
     }
 }
 
-static void zero_last_rows(const neap_table *table, uint32_t count) {
+void neap_table_zero_last_rows(const neap_table *table, uint32_t count) {
     for (unsigned i = 0; i < table->column_count; i++) {
         neap_column_ column = table->columns[i];
         zero_column_bytes(column.items + (table->count - count) * column.stride, count * column.stride);
     }
 }
 
-static void report_refused_rows(const neap_table *table, size_t count) {
-    neap_region_report_refusal(&table->region, neap_array_size_(table->row.size, count), table->row.align);
+// A keyed table has none to give.
+static bool may_give_handles(neap_table *table) {
+    table->handles.shortfall.failures += table->handles.is_keyed;
+    return !table->handles.is_keyed && neap_handles_may_grant(&table->handles, &table->region);
 }
 
 static neap_handle append_row(neap_table *table) {
@@ -170,7 +169,7 @@ static bool make_room_for_row(neap_table *table) {
 
 neap_handle neap_table_append_slow_(neap_table *table) {
     uint32_t before = begin_table_change(table);
-    bool is_granted = neap_handles_may_grant(&table->handles, &table->region) && make_room_for_row(table);
+    bool is_granted = may_give_handles(table) && make_room_for_row(table);
     neap_handle handle = is_granted ? append_row(table) : neap_handle_null();
     end_table_change(table, before);
     if (!is_granted)
@@ -188,7 +187,7 @@ void neap_table_unlink_slow_(neap_table *table, neap_handle live) {
 neap_handle neap_table_add(neap_table *table) {
     neap_handle handle = neap_table_append_(table);
     if (!neap_handle_is_null(handle))
-        zero_last_rows(table, 1);
+        neap_table_zero_last_rows(table, 1);
     return handle;
 }
 
@@ -207,11 +206,10 @@ static bool append_rows(neap_table *table, neap_handle *handles, size_t count) {
 
 bool neap_table_add_many(neap_table *table, neap_handle *handles, size_t count) {
     uint32_t before = begin_table_change(table);
-    bool is_granted =
-        neap_handles_may_grant(&table->handles, &table->region) && append_rows(table, handles, count);
+    bool is_granted = may_give_handles(table) && append_rows(table, handles, count);
     end_table_change(table, before);
     if (is_granted)
-        zero_last_rows(table, (uint32_t)count);
+        neap_table_zero_last_rows(table, (uint32_t)count);
     else
         report_refused_rows(table, count);
     return is_granted;
@@ -295,6 +293,10 @@ neap_result neap_table_copy(neap_table *to, const neap_table *from) {
     for (unsigned i = 0; i < from->column_count; i++)
         memcpy(to->columns[i].items, from->columns[i].items, from->count * from->columns[i].stride);
     return NEAP_OK;
+}
+
+neap_keys neap_table_keys(neap_table *table) {
+    return (neap_keys){&table->handles};
 }
 
 neap_stats neap_table_stats(const neap_table *table) {

@@ -78,6 +78,7 @@ neap_table_plan neap_table_make_plan(neap_table_shape shape, unsigned char *base
     }
     plan_add(&plan.block, neap_layout_of(1, NEAP_CACHE_LINE), 0);
     plan.indices_at = plan_add(&plan.block, NEAP_LAYOUT(uint32_t), round_up(capacity, plan.group));
-    plan.handles_at = neap_handles_plan(&plan.block, capacity, shape.flags);
+    plan.handles_at =
+        neap_handles_plan(&plan.block, shape.key_capacity ? shape.key_capacity : capacity, shape.flags);
     return plan;
 }

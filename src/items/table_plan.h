@@ -9,7 +9,8 @@ typedef struct {
     unsigned column_count;
     uint32_t capacity;
     unsigned flags;
-    size_t zone; ///< the least number of bytes to leave after each column
+    size_t zone;           ///< the least number of bytes to leave after each column
+    uint32_t key_capacity; ///< 0 unless the table is keyed
 } neap_table_shape;
 
 typedef struct {

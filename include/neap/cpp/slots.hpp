@@ -104,10 +104,21 @@ public:
     uint32_t count() const { return neap_slots_count(native()); }
     bool is_full() const { return neap_slots_is_full(native()); }
     handle oldest() const { return {neap_slots_oldest(native())}; }
+    neap_keys keys() { return neap_slots_keys(native()); }
 
     [[nodiscard]] neap_result copy_from(const slots &from) {
         static_assert(std::is_trivially_copyable_v<T>, "a snapshot copies its items as bytes");
         return neap_slots_copy(native(), from.native());
+    }
+
+    size_t packed_size() const { return neap_slots_packed_size(native()); }
+    [[nodiscard]] neap_result pack(void *out, size_t out_size, size_t *written = nullptr) const {
+        static_assert(std::is_trivially_copyable_v<T>, "a save copies its items as bytes");
+        return neap_slots_pack(native(), out, out_size, written);
+    }
+    [[nodiscard]] neap_result unpack(const void *packed, size_t size) {
+        static_assert(std::is_trivially_copyable_v<T>, "a save copies its items as bytes");
+        return neap_slots_unpack(native(), packed, size);
     }
 
     /// The live items in address order. Any item may be removed meanwhile; one added may be passed over.

@@ -3,6 +3,9 @@
 // An index has an entry, whose generation is odd while the index is live and steps on at each add and remove.
 // Free entries form a stack that ends at the watermark, the first index never used. An index whose generation
 // would come round to the first one again retires.
+//
+// A keyed table gives out no handles, and holds copies of another container's. It has an entry for each index
+// of that container, zeroed unless it has a row. Its watermark is their number, and `next_free` its count.
 #ifndef NEAP_DETAIL_HANDLES_H
 #define NEAP_DETAIL_HANDLES_H
 
@@ -20,7 +23,7 @@ typedef struct {
     uint32_t older, newer;
 } neap_age_;
 
-typedef struct {
+typedef struct neap_handles_ {
     uint64_t adds;
     neap_entry_ *entries;
     uint64_t removes;
@@ -33,6 +36,8 @@ typedef struct {
     uint32_t oldest, newest;
     neap_age_ *ages; // the live indices in the order of their adds; NULL without NEAP_RECYCLE_OLDEST
     neap_shortfall_ shortfall;
+    struct neap_table *components; // the first of the tables that these handles are the keys of
+    bool is_keyed;
 } neap_handles_;
 
 static inline uint32_t neap_handles_count_(const neap_handles_ *handles) {
