@@ -41,18 +41,33 @@ static bool empty_cache(thread_cache *cache, cache_release *release) {
 
 // ---- Depots ----------------------------------------------------------------------------------------------
 
-static void *take_batch(cache_depot *depot) {
-    for (uint64_t *slot = depot->batches; slot < depot->batches + DEPOT_SLOTS; slot++) {
-        uint64_t batch = load_acquire_u64(slot);
-        if (batch != 0 && compare_swap_u64(slot, &batch, 0))
-            return (void *)(uintptr_t)batch;
-    }
-    return NULL;
+// A batch is one word: its first block's offset from the origin, above its count.
+enum { BATCH_COUNT_BITS = 16 };
+
+static void *first_of_batch(const neap_caches *caches, uint64_t batch) {
+    return batch != 0 ? (void *)(caches->origin + (uintptr_t)(batch >> BATCH_COUNT_BITS)) : NULL;
 }
 
-static bool put_batch(cache_depot *depot, void *batch) {
-    for (uint64_t *slot = depot->batches; slot < depot->batches + DEPOT_SLOTS; slot++)
-        if (load_relaxed_u64(slot) == 0 && compare_swap_u64(slot, &(uint64_t){0}, (uintptr_t)batch))
+static size_t count_of_batch(uint64_t batch) {
+    return (size_t)(batch % (1 << BATCH_COUNT_BITS));
+}
+
+// 0 if there is none.
+static uint64_t take_batch(const neap_caches *caches, size_t bin) {
+    uint64_t *slots = caches->depots[bin].batches;
+    for (uint64_t *slot = slots; slot < slots + DEPOT_SLOTS; slot++) {
+        uint64_t batch = load_acquire_u64(slot);
+        if (batch != 0 && compare_swap_u64(slot, &batch, 0))
+            return batch;
+    }
+    return 0;
+}
+
+static bool put_batch(const neap_caches *caches, size_t bin, void *first, size_t count) {
+    uint64_t batch = (uint64_t)((uintptr_t)first - caches->origin) << BATCH_COUNT_BITS | count;
+    uint64_t *slots = caches->depots[bin].batches;
+    for (uint64_t *slot = slots; slot < slots + DEPOT_SLOTS; slot++)
+        if (load_relaxed_u64(slot) == 0 && compare_swap_u64(slot, &(uint64_t){0}, batch))
             return true;
     return false;
 }
@@ -60,7 +75,8 @@ static bool put_batch(cache_depot *depot, void *batch) {
 static bool empty_depots(neap_caches *caches, cache_release *release) {
     bool had_any = false;
     for (size_t bin = 0; bin < caches->bin_count; bin++)
-        for (size_t i = 0; i < DEPOT_SLOTS && release_list(caches, take_batch(&caches->depots[bin]), release);
+        for (size_t i = 0; i < DEPOT_SLOTS &&
+                           release_list(caches, first_of_batch(caches, take_batch(caches, bin)), release);
              i++)
             had_any = true;
     return had_any;
@@ -78,9 +94,9 @@ void *neap_cache_take(thread_cache *cache, size_t bin) {
     if (!try_cache_lock(cache))
         return NULL;
     neap_caches *caches = cache->caches;
-    void *batch = cache->firsts[bin] ? NULL : take_batch(&caches->depots[bin]);
-    if (batch)
-        set_bin(cache, bin, batch, caches->rules[bin].batch);
+    uint64_t batch = cache->firsts[bin] ? 0 : take_batch(caches, bin);
+    if (batch != 0)
+        set_bin(cache, bin, first_of_batch(caches, batch), count_of_batch(batch));
     void *block = bin_pop(cache, bin);
     store_release_u32(&cache->lock, 0);
     return block;
@@ -100,7 +116,7 @@ static bool pass_batch_on(thread_cache *cache, size_t bin, cache_release *releas
     set_next_in_list(last, NULL);
     if (release) {
         release(caches->source, first);
-    } else if (!put_batch(&caches->depots[bin], first)) {
+    } else if (!put_batch(caches, bin, first, caches->rules[bin].batch)) {
         set_next_in_list(last, rest);
         return false;
     }
@@ -218,8 +234,8 @@ void neap_caches_correct(const neap_caches *caches, neap_stats *stats) {
     }
     for (size_t bin = 0; bin < caches->bin_count; bin++)
         for (size_t i = 0; i < DEPOT_SLOTS; i++)
-            if (load_relaxed_u64(&caches->depots[bin].batches[i]) != 0)
-                cached += (uint64_t)caches->rules[bin].batch * caches->rules[bin].cost;
+            cached += (uint64_t)count_of_batch(load_relaxed_u64(&caches->depots[bin].batches[i])) *
+                      caches->rules[bin].cost;
     stats->allocs += caches->allocs;
     stats->used -= min_u64(cached, stats->used); // a batch on its way may have been seen twice
 }
@@ -248,6 +264,17 @@ static void drop_caches(neap_caches *caches) {
         neap_os_release(caches, caches->bytes);
 }
 
+// A short list goes to the depot as it is, so that neither this thread nor the next has to walk it.
+static void bequeath_short_lists(thread_cache *cache) {
+    const neap_caches *caches = cache->caches;
+    for (size_t bin = 0; bin < caches->bin_count; bin++) {
+        size_t count = blocks_in_bin(caches, cache, bin);
+        if (count != 0 && count <= caches->rules[bin].limit / 4 &&
+            put_batch(caches, bin, cache->firsts[bin], count))
+            set_bin(cache, bin, NULL, 0);
+    }
+}
+
 static void give_up_cache(thread_cache *cache) {
     neap_caches *caches = cache->caches;
     if (cache->at_leave)
@@ -255,6 +282,7 @@ static void give_up_cache(thread_cache *cache) {
     neap_lock_acquire(&caches->lock);
     if (caches->source) {
         enter_call(caches->region);
+        bequeath_short_lists(cache);
         empty_cache(cache, cache->release);
         for (size_t bin = 0; bin < caches->bin_count; bin++)
             caches->allocs += cache->counts[bin] / BIN_ONE_GRANT;

@@ -5,8 +5,8 @@
 //       a list a bin ◀─empty── batches ◀─empty── under its lock
 //
 // A cache is its thread's alone, with no atomic operation. The depot passes whole batches between threads
-// with one compare-and-swap. A slot there holds only the address of a batch, and nothing in the batch is read
-// before it has been taken, so it does no harm if the slot changed and changed back.
+// with one compare-and-swap. A slot there holds only where a batch starts and its length, and nothing in the
+// batch is read before it has been taken, so it does no harm if the slot changed and changed back.
 //
 // Before the source refuses a request, it reclaims every cache, so caches never cost a request its room. A
 // thread shows with a plain store that it is inside its cache, and then looks whether that is open. The
@@ -24,7 +24,7 @@ enum { CACHE_SLOT_BITS = 9, CACHE_SLOTS = 1 << CACHE_SLOT_BITS, CACHE_PROBES = 8
 
 /// A bin's count word holds how many more blocks it may take, and above that how many it has granted. So a
 /// call changes both with one add.
-enum { MOST_BINS = 83, BIN_ROOM_MASK = 0xFFFF, BIN_ONE_GRANT = 1 << 16 };
+enum { MOST_BINS = 99, BIN_ROOM_MASK = 0xFFFF, BIN_ONE_GRANT = 1 << 16 };
 
 typedef struct neap_caches_ neap_caches;
 

@@ -7,7 +7,7 @@
 // The other bins have no limit, and so send a free to the locked heap.
 enum {
     BIN_OF_NONE,
-    CLASS_COUNT = 80,
+    CLASS_COUNT = 96,
     BIN_OF_SEVERAL, // blocks of several sizes may start in this KiB, until it becomes part of a slab
     BIN_OF_NONE_FOR_EVER,
     SHARED_BIN_COUNT
@@ -134,47 +134,43 @@ bool neap_shared_heap_reclaim(const neap_heap *heap) {
     return heap->caches && neap_caches_reclaim(heap->caches, release_heap_list);
 }
 
-// Takes up to `most` more blocks from the current slab of this bin, links them on after `*last`, which it
-// moves along, and returns how many they are.
-static size_t take_rest_of_slab(neap_heap *heap, size_t bin, void **last, size_t most) {
+// Links more of the current slab's free blocks on after `block`, and returns the length of that list.
+// A list of freed blocks is taken whole, since walking it would wait for each block's cache line.
+static size_t take_rest_of_slab(neap_heap *heap, size_t bin, void *block) {
     neap_slab_ *slab = heap->current[bin - 1];
     neap_slab_class_ *group = &heap->classes[bin - 1];
-    size_t count = 0, size = slab->block_size;
-    void *tail = *last, *next = slab->free_list;
-    set_next_in_list(tail, next);
-    for (; count < most && next; count++, next = next_in_list(tail))
-        tail = next;
-    unsigned char *fresh = group->fresh;
-    for (const unsigned char *limit = group->fresh_limit; count < most && fresh != limit;
-         count++, fresh += size) {
-        set_next_in_list(tail, fresh);
-        tail = fresh;
+    bin_rule rule = heap->caches->rules[bin];
+    size_t size = slab->block_size, fresh = (size_t)(group->fresh_limit - group->fresh) / size;
+    size_t count = SLAB_ROOM / size - fresh - slab_live_blocks(slab);
+    if (count != 0 && count < rule.limit) {
+        set_next_in_list(block, slab->free_list);
+        slab->free_list = NULL;
+    } else {
+        for (count = 0; count + 1 < rule.batch && (slab->free_list || group->fresh != group->fresh_limit);
+             count++) {
+            void *next = slab->free_list ? pop_slab_block(slab) : (group->fresh += size) - size;
+            set_next_in_list(block, next);
+            block = next;
+        }
+        set_next_in_list(block, NULL);
     }
-    slab->free_list = next;
-    group->fresh = fresh;
     slab->inline_frees += (uint32_t)count;
     heap->allocs += count;
     neap_heap_add_used_(heap, count * size);
-    *last = tail;
-    return count;
+    return count + 1;
 }
 
-// A heap that is short may answer with a block of another kind, which ends the batch.
+// A heap that is short may answer with a block of another kind, which may lack the class's alignment.
 static void *refill_from_heap(neap_heap *heap, thread_cache *cache, size_t bin) {
-    void *first = NULL, *last = &first;
-    size_t count = 0, size = bin_block_size(bin), batch = heap->caches->rules[bin].batch;
-    for (void *block; count < batch && (block = neap_blocks_alloc(heap, size));) {
-        if (note_block(heap, block) != bin) {
-            neap_blocks_free(heap, block);
-            heap->allocs--;
-            break;
-        }
-        set_next_in_list(last, block);
-        last = block;
-        count += 1 + (is_slab_bin(bin) ? take_rest_of_slab(heap, bin, &last, batch - count - 1) : 0);
+    void *block = neap_blocks_alloc(heap, bin_block_size(bin));
+    if (block && note_block(heap, block) != bin) {
+        neap_blocks_free(heap, block);
+        heap->allocs--;
+        return NULL;
     }
-    set_next_in_list(last, NULL);
-    return neap_cache_refill(cache, bin, first, count);
+    return block && is_slab_bin(bin)
+               ? neap_cache_refill(cache, bin, block, take_rest_of_slab(heap, bin, block))
+               : block;
 }
 
 // ---- Calls -----------------------------------------------------------------------------------------------

@@ -1,4 +1,4 @@
-// The shared heap: thread caches (core/caches.h) of 80 size classes up to 64 KiB, in front of the locked
+// The shared heap: thread caches (core/caches.h) of 96 size classes up to 256 KiB, in front of the locked
 // heap.
 //
 // Two tables make a call free of branches on the size. One gives the bin for each 16 bytes of size. The other
@@ -11,7 +11,7 @@
 #include <neap/heap.h>
 
 enum {
-    LARGEST_CACHED = 64 << 10,
+    LARGEST_CACHED = 256 << 10,
     SIZE_TABLE_BYTES = LARGEST_CACHED / 16, ///< the table of addresses follows it
     ADDRESS_TABLE_STEP = 1024
 };

@@ -1,5 +1,6 @@
 #include "../frozen.h"
 
+#include <neap/common.h>
 #include <neap/heap.h>
 #include <neap/pool.h>
 
