@@ -20,14 +20,25 @@ typedef any_function *handler_getter(void);
 #define THROW_BAD_ALLOC "_ZSt17__throw_bad_allocv"
 
 #ifdef NEAP_MALLOC_IS_SHARED
+static bool is_own(uintptr_t function) {
+    extern const char __ehdr_start[] __attribute__((__visibility__("hidden")));
+    extern const char __etext[] __attribute__((__visibility__("hidden")));
+    return function - (uintptr_t)__ehdr_start < (uintptr_t)__etext - (uintptr_t)__ehdr_start;
+}
+
+static void *find_foreign(void *module, const char *symbol) {
+    void *address = dlsym(module, symbol);
+    return is_own((uintptr_t)address) ? NULL : address;
+}
+
 // The C++ library may have come with a plug-in, and then only that plug-in's own look-ups see it.
 static any_function *find_in_library(const char *symbol, const void *caller) {
-    void *address = dlsym(RTLD_NEXT, symbol), *module;
+    void *address = find_foreign(RTLD_NEXT, symbol), *module;
     Dl_info info;
     if (!address)
-        address = dlsym(RTLD_DEFAULT, symbol);
+        address = find_foreign(RTLD_DEFAULT, symbol);
     if (!address && dladdr(caller, &info) && (module = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD))) {
-        address = dlsym(module, symbol);
+        address = find_foreign(module, symbol);
         (void)dlclose(module);
     }
     any_function *function;
@@ -127,22 +138,16 @@ DELETE_FORMS("_ZdaPv", delete_array, delete_aligned_array)
 // new.
 
 #ifdef NEAP_MALLOC_IS_SHARED
-static bool is_own(any_function *function) {
-    extern const char __ehdr_start[] __attribute__((__visibility__("hidden")));
-    extern const char __etext[] __attribute__((__visibility__("hidden")));
-    return (uintptr_t)function - (uintptr_t)__ehdr_start < (uintptr_t)__etext - (uintptr_t)__ehdr_start;
-}
-
 #define NEW_NOTHROW(name, symbol, parameters, arguments, align, throwing, throwing_call, base)               \
     OPERATOR(void *, name, symbol, parameters) {                                                             \
         const void *caller = __builtin_return_address(0);                                                    \
-        if (is_own((any_function *)(throwing)) && is_own((any_function *)(base))) {                          \
+        if (is_own((uintptr_t)(throwing)) && is_own((uintptr_t)(base))) {                                    \
             void *block = neap_is_power_of_two(align) ? alloc_aligned_block(size, align) : NULL;             \
             if (block || !new_handler(caller))                                                               \
                 return block;                                                                                \
         }                                                                                                    \
         any_function *next = find_in_library(symbol, caller);                                                \
-        return next && !is_own(next) ? ((__typeof__(name) *)next)arguments : throwing throwing_call;         \
+        return next ? ((__typeof__(name) *)next)arguments : throwing throwing_call;                          \
     }
 
 #define NOTHROW_FORMS(prefix, plain, aligned)                                                                \
