@@ -21,7 +21,7 @@ typedef struct neap_arena {
     neap_window_ window;
     uint64_t allocs;        // not beside window.room: gcc would merge their two stores into a slower one
     size_t peak;            // as of the last time that the top fell
-    uint64_t refused_bytes; // bytes refused that would still be live
+    uint64_t refused_bytes; // bytes refused or overflowed that would still be live
     uint64_t wanted, failures;
     bool lent;     // a cursor has the window ...
     uint32_t loan; // ... under this number
@@ -60,6 +60,8 @@ NEAP_API_ void *neap_arena_alloc_zeroed(neap_arena *arena, size_t size, size_t a
 /// Returns a block of `new_size` bytes that starts with the old one's bytes, or NULL with the old one whole.
 /// The last block resizes in place, and any block shrinks in place, if it is aligned to `align`. Others are
 /// copied. A NULL `block` allocates. Rewinding to a mark taken before a resize frees what the resize added.
+/// A block in the fallback is different: it goes back when it moves, and the new one lives as long as it
+/// would.
 NEAP_API_ void *neap_arena_resize(neap_arena *arena, void *block, size_t old_size, size_t new_size,
                                   size_t align);
 
@@ -73,11 +75,16 @@ static inline void neap_arena_rewind(neap_arena *arena, neap_mark mark);
 /// or a parent has none to give.
 NEAP_API_ size_t neap_arena_trim(neap_arena *arena, size_t keep);
 
+/// Whether the address lies in the arena's memory, in use or not, or in a block that it has from its
+/// fallback.
+NEAP_API_ bool neap_arena_owns(const neap_arena *arena, const void *address);
+
 NEAP_API_ neap_stats neap_arena_stats(const neap_arena *arena);
 NEAP_API_ neap_probe neap_arena_probe(const neap_arena *arena);
 NEAP_API_ bool neap_arena_validate(const neap_arena *arena);
 
-/// The arena as a parent. Releasing the last block frees it; any other waits for a rewind or reset.
+/// The arena as a parent. Releasing the last block, or one from the fallback, frees it. Any other waits for a
+/// rewind or reset.
 NEAP_API_ neap_allocator neap_arena_allocator(neap_arena *arena);
 
 // ---- Inline paths ----------------------------------------------------------------------------------------
@@ -108,7 +115,7 @@ static inline neap_mark neap_arena_mark(neap_arena *arena) {
 static inline void neap_arena_rewind(neap_arena *arena, neap_mark mark) {
     size_t used = neap_arena_used_(arena);
     if (NEAP_UNLIKELY_(arena->window.room == 0 || arena->refused_bytes != 0 || mark.arena != arena ||
-                       mark.used > used || mark.used < arena->cleanup_reach)) {
+                       mark.used > used || mark.used < arena->region.rewind_reach)) {
         neap_mark copy = mark; // so that the mark itself can stay in registers
         neap_arena_rewind_slow_(arena, &copy);
         return;

@@ -28,6 +28,11 @@ typedef struct {
     void *self;
 } neap_allocator;
 
+#if __STDC_HOSTED__
+/// The C library's malloc, at any alignment and for any thread. Free its blocks with its own `release`.
+NEAP_API_ neap_allocator neap_libc_allocator(void);
+#endif
+
 /// What a refused request for an offset gives.
 #define NEAP_NO_OFFSET UINT64_MAX
 
@@ -39,6 +44,12 @@ typedef struct {
 
 /// Hears of a refusal on the thread that asked, once the statistics count it. It may log, abort or longjmp.
 typedef void neap_refusal_handler(const neap_refusal *refusal, void *user);
+
+/// Hears of a request that does not fit, before the fallback is asked. It runs on the thread that asked, with
+/// no lock held, so it may free blocks, though not one that is being resized. True has the request tried
+/// again, and the handler called again if it still does not fit. So return false once nothing is left to
+/// free.
+typedef bool neap_room_handler(const neap_refusal *request, void *user);
 
 /// Hears of what a check found; see checks.h. If it returns, the allocator goes on without the faulty call,
 /// except that a stale pointer ends the program. Without one, neap prints the message and aborts.
@@ -65,6 +76,12 @@ typedef struct {
     void *user;       ///< passed to handlers
     const char **why; ///< if init fails, it sets `*why` to a sentence that names the cause and lives for ever
     uint32_t seed;    ///< slots, tables and ranges: each seed gives other handles; pass a level's number
+
+    // For arenas, frames, scratch, pools and heaps:
+    neap_allocator fallback; ///< gives what does not fit, and gets it back; it must outlive this allocator
+    neap_room_handler *make_room;
+    uint64_t soft_limit;                 ///< whenever a request takes the bytes or items in use past this ...
+    neap_refusal_handler *on_soft_limit; ///< ... it is granted all the same, and this hears of it
 } neap_desc;
 
 /// For neap_desc.flags.
@@ -85,7 +102,9 @@ typedef struct {
     uint64_t allocs;    ///< blocks granted since init; a resize counts if it moves the block
     uint64_t failures;  ///< requests refused since init
     uint64_t evictions; ///< live items recycled since init
-    uint64_t wanted;    ///< a capacity that would have spared every refusal and eviction; at least the peak
+    uint64_t wanted;    ///< a capacity with no refusal, eviction or overflow; at least the peak
+    uint64_t overflows; ///< blocks that the fallback has granted since init, which `allocs` counts too
+    uint64_t overflow_used, overflow_peak; ///< in the fallback: now, and the highest since init
 } neap_stats;
 
 typedef enum { NEAP_BYTES, NEAP_ITEMS } neap_unit;

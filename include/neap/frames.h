@@ -19,7 +19,7 @@ typedef struct neap_frames {
 NEAP_API_ size_t neap_frames_bytes(unsigned workers, unsigned in_flight, size_t arena_size);
 
 /// Makes `workers` x `in_flight` arenas of `arena_size` bytes, named "NAME/WORKER". With `desc->max_size`,
-/// each may grow to an equal share of it.
+/// each may grow to an equal share of it. They take turns at `desc->fallback`, and each has the soft limit.
 NEAP_API_ neap_result neap_frames_init(neap_frames *frames, unsigned workers, unsigned in_flight,
                                        size_t arena_size, const neap_desc *desc);
 NEAP_API_ void neap_frames_destroy(neap_frames *frames);
@@ -34,7 +34,10 @@ NEAP_API_ void neap_frames_begin(neap_frames *frames, uint64_t frame);
 /// That worker's arena in that frame, or NULL if there is no such worker. Any thread may ask.
 NEAP_API_ neap_arena *neap_frames_arena(neap_frames *frames, uint64_t frame, unsigned worker);
 
-/// The worst worker: `capacity` is that of one arena; `used`, `peak` and `wanted` are the highest of any
+/// Whether one of the arenas owns the address.
+NEAP_API_ bool neap_frames_owns(const neap_frames *frames, const void *address);
+
+/// The worst worker: `capacity` is that of one arena; the other amounts of bytes are the highest of any
 /// arena; the counts are totals. Call it while nobody allocates.
 NEAP_API_ neap_stats neap_frames_stats(const neap_frames *frames);
 

@@ -49,7 +49,7 @@ NEAP_API_ size_t neap_heap_trim(neap_heap *heap, size_t keep);
 /// a block. Constant time.
 static inline void *neap_heap_alloc(neap_heap *heap, size_t size, size_t align);
 
-/// Frees a live block. NULL, or an address outside the heap, does nothing. Constant time.
+/// Frees a live block. NULL, or an address that the heap does not own, does nothing. Constant time.
 static inline void neap_heap_free(neap_heap *heap, void *block);
 
 /// Gives a block a new size and keeps its contents, in place if there is room and it is aligned to `align`.
@@ -60,6 +60,9 @@ NEAP_API_ void *neap_heap_resize(neap_heap *heap, void *block, size_t new_size, 
 /// The bytes of a live block that may be used: at least those asked for, and under checks, ASan or Valgrind
 /// no more. 0 for NULL.
 NEAP_API_ size_t neap_heap_usable_size(const neap_heap *heap, const void *block);
+
+/// Whether the address lies in the heap's memory, in use or not, or in a block that it has from its fallback.
+NEAP_API_ bool neap_heap_owns(const neap_heap *heap, const void *address);
 
 /// The largest size that neap_heap_alloc would grant now at an alignment of up to 16, counting on the OS for
 /// any growth; 0 if none. It is at least 7/8 of the largest hole. Gives the empty slabs back first, as a
@@ -85,7 +88,8 @@ typedef struct {
 /// Returns false to end the walk. It must not call the heap.
 typedef bool neap_heap_visitor(const neap_heap_block *block, void *user);
 
-/// Visits every block, live or free, in address order. Returns false if the visitor ended the walk.
+/// Visits every block, live or free, in address order, but none from the fallback. Returns false if the
+/// visitor ended the walk.
 NEAP_API_ bool neap_heap_walk(const neap_heap *heap, neap_heap_visitor *visit, void *user);
 
 /// `used` counts each block's usable size and, outside slabs, its header. After a refusal, `wanted` is a

@@ -26,6 +26,9 @@ NEAP_API_ neap_probe neap_malloc_probe(void);
 // Between a begin and its end, this thread's malloc and new take their blocks from the given allocator, and
 // fail when it is full. Any thread may free them, also after the end. Scopes nest, and end in reverse order.
 // Destroy an allocator that has been in a scope before its struct or its memory is put to another use.
+//
+// If the allocator's fallback is neap_libc_allocator() or a heap, what does not fit comes from there, and
+// lasts until it is freed. With any other fallback, the scope refuses all and says why.
 
 /// What a scope's end needs: where the thread's blocks came from before.
 typedef struct neap_malloc_scope {

@@ -41,7 +41,7 @@ NEAP_API_ void neap_pool_reset(neap_pool *pool);
 /// Returns an uninitialised item, the one freed last if there is one, or NULL if all are live. Constant time.
 static inline void *neap_pool_alloc(neap_pool *pool);
 
-/// Frees a live item. NULL, or an address outside the pool, does nothing. Constant time.
+/// Frees a live item. NULL, or an address that the pool does not own, does nothing. Constant time.
 static inline void neap_pool_free(neap_pool *pool, void *item);
 
 /// Fills `items` as `count` calls of neap_pool_alloc would, or returns false and takes none.
@@ -50,11 +50,14 @@ NEAP_API_ bool neap_pool_alloc_many(neap_pool *pool, void **items, size_t count)
 /// As neap_pool_free on each of `items` in turn.
 NEAP_API_ void neap_pool_free_many(neap_pool *pool, void *const *items, size_t count);
 
+/// Whether the address lies in one of the pool's items, live or not, or in one that it has from its fallback.
+NEAP_API_ bool neap_pool_owns(const neap_pool *pool, const void *address);
+
 NEAP_API_ neap_stats neap_pool_stats(const neap_pool *pool);
 NEAP_API_ neap_probe neap_pool_probe(const neap_pool *pool);
 NEAP_API_ bool neap_pool_validate(const neap_pool *pool);
 
-/// The pool as a parent. It refuses a size or an alignment above its items'.
+/// The pool as a parent. A size or an alignment above its items' goes to the fallback, or is refused.
 NEAP_API_ neap_allocator neap_pool_allocator(neap_pool *pool);
 
 // ---- Inline paths ----------------------------------------------------------------------------------------
@@ -63,6 +66,11 @@ NEAP_API_ neap_allocator neap_pool_allocator(neap_pool *pool);
 // neap_pool_init, with `extra` bytes after the last item that are the caller's to use.
 NEAP_API_ neap_result neap_pool_init_with_extra_(neap_pool *pool, neap_layout item, uint32_t capacity,
                                                  size_t extra, const neap_desc *desc);
+
+// For the items from the fallback: a byte that is the caller's and starts as 0, or NULL if this is no such
+// item; and the next one above an address, or NULL.
+NEAP_API_ unsigned char *neap_pool_overflow_tag_(const neap_pool *pool, const void *item);
+NEAP_API_ void *neap_pool_next_overflow_(const neap_pool *pool, const void *address);
 
 NEAP_API_ void *neap_pool_alloc_slow_(neap_pool *pool);
 NEAP_API_ void neap_pool_free_slow_(neap_pool *pool, void *item);

@@ -73,6 +73,9 @@ NEAP_API_ void *neap_records_resize(neap_records *records, uint32_t index, size_
 /// Slides the live records down over the gaps. Each keeps its index and its alignment. Linear time.
 NEAP_API_ void neap_records_compact(neap_records *records);
 
+/// Whether the address lies in its memory, in use or not.
+NEAP_API_ bool neap_records_owns(const neap_records *records, const void *address);
+
 /// `used` is the size of buffer that the records need: the top, the table and what is kept for the header.
 NEAP_API_ neap_stats neap_records_stats(const neap_records *records);
 NEAP_API_ neap_probe neap_records_probe(const neap_records *records);

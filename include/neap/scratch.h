@@ -27,6 +27,9 @@ static inline neap_arena *neap_scratch_arena(neap_scratch *scratch, const neap_a
     return &scratch->arenas[avoid == &scratch->arenas[0] ? 1 : 0];
 }
 
+/// Whether one of the two arenas owns the address.
+NEAP_API_ bool neap_scratch_owns(const neap_scratch *scratch, const void *address);
+
 /// The fuller of the two arenas, with the counts of both.
 NEAP_API_ neap_stats neap_scratch_stats(const neap_scratch *scratch);
 NEAP_API_ neap_probe neap_scratch_probe(const neap_scratch *scratch);

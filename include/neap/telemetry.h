@@ -10,8 +10,8 @@ NEAP_BEGIN_C_
 typedef struct {
     const char *name;
     uint64_t used;
-    uint64_t peak;                ///< since the allocator's init, or in a life that ended in this frame
-    uint64_t failures, evictions; ///< in this frame
+    uint64_t peak; ///< since the allocator's init, or in a life that ended in this frame
+    uint64_t failures, evictions, overflows; ///< in this frame
 } neap_sample;
 
 /// One frame. Faults and heap calls are those of the whole process.

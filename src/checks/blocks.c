@@ -3,6 +3,7 @@
 
 #include "../core/arithmetic.h"
 #include "../os/os.h"
+#include "tools.h"
 #include <string.h>
 
 static neap_ledger *ledger_of(const neap_region_ *region) {
@@ -88,6 +89,14 @@ static void open_block(const neap_region_ *region, neap_block block, uint64_t ke
 void neap_on_grant(const neap_region_ *region, neap_block block) {
     reuse_bytes(region, block.offset, end_of_block(block));
     open_block(region, block, 0);
+}
+
+void neap_on_overflow(const neap_region_ *region, void *block, size_t size) {
+    if (!check_is_on(region->listener, NEAP_CHECK_FILL))
+        return;
+    memset(block, NEAP_FILL_NEW, size);
+    if (region->listener->has_tool)
+        neap_tools_mark(block, size, BYTES_UNINITIALISED);
 }
 
 void neap_on_bookkeeping(const neap_region_ *region, size_t offset, size_t size) {

@@ -128,7 +128,7 @@ static void note_leaks(const neap_region_ *region) {
     for (const ledger_entry *entry = checker->ledger.head.next; entry; entry = entry->next)
         if (!entry->is_freed && count++ == 0 && region->base)
             first = region->base + (size_t)entry->block.offset;
-    count = checker->is_table ? checker->last_rows : count;
+    count = checker->is_table ? checker->last_rows : count + region->overflow.count;
     if (count != 0 && first)
         NOTE_MISUSE(checker, NEAP_CHECK_LEAKS, first, way_out, "%llu still live at destroy, the first at %p",
                     count, (const void *)first);

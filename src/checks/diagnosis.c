@@ -63,7 +63,8 @@ void neap_on_refusal(const neap_region_ *region, uint64_t size, uint64_t align) 
 
 void neap_on_mistake(const neap_region_ *region, neap_mistake mistake, uint64_t number) {
     neap_checker *checker = region->listener;
-    if (!check_is_on(checker, mistake == NO_SUCH_WORKER ? NEAP_CHECK_CALLS : NEAP_CHECK_MARKS))
+    if (!check_is_on(checker, mistake == NO_SUCH_WORKER || mistake == PLAIN_RANGES ? NEAP_CHECK_CALLS
+                                                                                   : NEAP_CHECK_MARKS))
         return;
     checker_note note = {0};
     switch (mistake) {
@@ -76,6 +77,10 @@ void neap_on_mistake(const neap_region_ *region, neap_mistake mistake, uint64_t 
         neap_checker_note(checker, &note, NEAP_CHECK_MARKS, NULL,
                           "Release a ticket in the ring that it was taken from.",
                           "release of ticket %llu, which it never gave", (unsigned long long)number);
+        break;
+    case PLAIN_RANGES:
+        neap_checker_note(checker, &note, NEAP_CHECK_CALLS, NULL, "Set them up with neap_ranges_init_gpu.",
+                          "plain ranges have no fences, user words or moves");
         break;
     case NO_SUCH_WORKER:
         neap_checker_note(

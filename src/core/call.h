@@ -6,11 +6,12 @@
 #include "arithmetic.h"
 #include "hooks.h"
 #include "lock.h"
+#include "overflow.h"
 #include <neap/detail/bytes.h>
 
 /// Whether every call must take the slow path.
 static inline bool is_guarded(const neap_region_ *region) {
-    return HAS_LISTENER(region) || NEAP_UNLIKELY_(region->flags & NEAP_LOCKED);
+    return HAS_LISTENER(region) || NEAP_UNLIKELY_(region->flags & (NEAP_LOCKED | HAS_SOFT_LIMIT));
 }
 
 static inline void enter_call(const neap_region_ *region) {
@@ -32,6 +33,36 @@ static inline void leave_request(const neap_region_ *region, bool is_granted, ui
     leave_call(region);
     if (NEAP_UNLIKELY_(!is_granted))
         neap_region_report_refusal(region, size, align);
+}
+
+/// Leaves a request that was granted, and that took what is in use from `before` to `after`.
+static inline void leave_grant(const neap_region_ *region, uint64_t before, uint64_t after, uint64_t size,
+                               uint64_t align) {
+    leave_call(region);
+    if (NEAP_UNLIKELY_(region->flags & HAS_SOFT_LIMIT) && before <= region->soft_limit &&
+        after > region->soft_limit)
+        region->on_soft_limit(&(neap_refusal){region->name, size, align}, region->user);
+}
+
+/// Steps out of the call to ask the desc's handler for room. True if the request is to be tried again.
+static inline bool handler_made_room(const neap_region_ *region, uint64_t size, uint64_t align) {
+    if (!region->make_room)
+        return false;
+    leave_call(region);
+    bool has_room = region->make_room(&(neap_refusal){region->name, size, align}, region->user);
+    enter_call(region);
+    return has_room;
+}
+
+/// Steps out of the call to get a block from the fallback, or to resize `old` there; NULL if that fails.
+static inline void *ask_fallback(neap_region_ *region, void *old, size_t size, size_t align) {
+    if (!has_fallback(region))
+        return NULL;
+    leave_call(region);
+    void *block =
+        old ? neap_overflow_resize(region, old, size, align) : neap_overflow_alloc(region, size, align);
+    enter_call(region);
+    return block;
 }
 
 // ---- The usual questions ---------------------------------------------------------------------------------

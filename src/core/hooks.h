@@ -141,8 +141,11 @@ bool neap_on_validate(const neap_region_ *region);
 
 void neap_on_refusal(const neap_region_ *region, uint64_t size, uint64_t align);
 
+/// The fallback has granted this block, which its own checks watch over.
+void neap_on_overflow(const neap_region_ *region, void *block, size_t size);
+
 /// Misuse that an allocator sees for itself. `number` is the ticket or the worker.
-typedef enum { ENDED_CURSOR, FOREIGN_TICKET, NO_SUCH_WORKER } neap_mistake;
+typedef enum { ENDED_CURSOR, FOREIGN_TICKET, NO_SUCH_WORKER, PLAIN_RANGES } neap_mistake;
 void neap_on_mistake(const neap_region_ *region, neap_mistake mistake, uint64_t number);
 
 /// A frame has begun; `is_own` if the region's new blocks belong to it.

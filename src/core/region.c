@@ -2,6 +2,7 @@
 #include "../os/os.h"
 #include "hooks.h"
 #include "name.h"
+#include "overflow.h"
 #include "plan.h"
 
 enum {
@@ -50,6 +51,20 @@ static const char *mistake_in_flags(unsigned unwanted) {
     return unwanted ? "desc.flags has a bit that is not a flag" : NULL;
 }
 
+static const char *mistake_in_overflow(const neap_kind *kind, const neap_desc *desc) {
+    if (desc->fallback.release && !desc->fallback.resize)
+        return "desc.fallback has no resize function";
+    if (desc->fallback.resize && !kind->overflows)
+        return "desc.fallback is set, which is only for arenas, frames, scratch, pools and heaps";
+    if (desc->make_room && !kind->overflows)
+        return "desc.make_room is set, which is only for arenas, frames, scratch, pools and heaps";
+    if ((desc->soft_limit || desc->on_soft_limit) && !kind->overflows)
+        return "desc.soft_limit is set, which is only for arenas, frames, scratch, pools and heaps";
+    if (!desc->soft_limit != !desc->on_soft_limit)
+        return "only one of desc.soft_limit and desc.on_soft_limit is set; give both";
+    return NULL;
+}
+
 // NULL if there is none.
 static const char *mistake_in_desc(const neap_kind *kind, const neap_desc *desc) {
     bool on_pages = neap_desc_is_on_pages(desc);
@@ -68,7 +83,8 @@ static const char *mistake_in_desc(const neap_kind *kind, const neap_desc *desc)
         return "desc.max_size is set, but only arenas, frames, scratch and heaps can grow";
     if (asks_to_grow && !on_pages && !grows_in_place(desc->parent))
         return "desc.max_size is set, but a buffer or a parent's block cannot grow";
-    return mistake_in_flags(desc->flags & ~(kind->flags | (on_pages ? PAGE_FLAGS : 0U)));
+    const char *mistake = mistake_in_overflow(kind, desc);
+    return mistake ? mistake : mistake_in_flags(desc->flags & ~(kind->flags | (on_pages ? PAGE_FLAGS : 0U)));
 }
 
 neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, const neap_desc *desc) {
@@ -83,6 +99,12 @@ neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, 
     region->seed = desc->seed;
     region->on_refusal = desc->on_refusal;
     region->user = desc->user;
+    region->make_room = desc->make_room;
+    region->soft_limit = desc->soft_limit;
+    region->on_soft_limit = desc->on_soft_limit;
+    region->flags |= desc->soft_limit ? HAS_SOFT_LIMIT : 0U;
+    region->overflow.fallback = desc->fallback;
+    region->overflow.turn = region->flags & NEAP_LOCKED ? &region->overflow.own_turn : NULL;
     if (NEAP_HAS_CHECKS && !neap_on_init(region, kind, desc)) {
         *region = (neap_region_){0};
         return neap_no_memory(desc, "there is no memory for its checks");
@@ -186,6 +208,7 @@ neap_result neap_region_init_planned(neap_region_ *region, const neap_kind *kind
 
 void neap_region_destroy(neap_region_ *region) {
     TELL(neap_on_destroy, region);
+    neap_overflow_free_from(region, 0);
     neap_layout block = region->block_layout;
     if (neap_region_is_on_pages(region))
         neap_os_release(region->block, block.size);

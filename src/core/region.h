@@ -8,12 +8,16 @@
 /// What malloc gives on the strictest platform. MSVC's C has no max_align_t.
 enum { ANY_TYPE_ALIGN = 16 };
 
+/// In a region's flags, beside the desc's.
+enum { HAS_SOFT_LIMIT = 1 << 30 };
+
 /// What sets one kind of allocator apart, as far as its desc is concerned.
 typedef struct {
     const char *name; ///< for one that is given none
     unsigned flags;   ///< that it honours, beside those for OS pages
     bool grows;       ///< whether it honours max_size
     unsigned checks;  ///< the NEAP_CHECK_ flags that apply to it; 0 if it takes no listener
+    bool overflows;   ///< whether it honours fallback, make_room and the soft limit
     bool is_shared;   ///< whether threads may call it at once, unless its flags say otherwise
 } neap_kind;
 

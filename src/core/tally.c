@@ -60,6 +60,9 @@ static void add_reading(neap_tally *tally, neap_stats now) {
         .failures = total.failures + count_since(tally->last.failures, now.failures),
         .evictions = total.evictions + count_since(tally->last.evictions, now.evictions),
         .wanted = max_u64(total.wanted, now.wanted),
+        .overflows = total.overflows + count_since(tally->last.overflows, now.overflows),
+        .overflow_used = now.overflow_used,
+        .overflow_peak = max_u64(total.overflow_peak, now.overflow_peak),
     };
     tally->peak = max_u64(tally->peak, now.peak);
     tally->last = now;

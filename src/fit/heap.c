@@ -6,8 +6,11 @@
 #include "heap_blocks.h"
 #include "heap_shared.h"
 
-static const neap_kind heap_kind = {
-    .name = "heap", .flags = NEAP_LOCKED | NEAP_SHARED, .grows = true, .checks = CHECKS_OF_BLOCKS};
+static const neap_kind heap_kind = {.name = "heap",
+                                    .flags = NEAP_LOCKED | NEAP_SHARED,
+                                    .grows = true,
+                                    .overflows = true,
+                                    .checks = CHECKS_OF_BLOCKS};
 
 // Each class may have one slab that is nearly empty. A small heap has fewer classes, to bound their share.
 enum { HEAP_BYTES_A_CLASS = 8 * SLAB_SIZE };
@@ -83,6 +86,8 @@ static void empty_heap(neap_heap *heap) {
 
 neap_result neap_heap_init(neap_heap *heap, const neap_desc *desc) {
     *heap = (neap_heap){0};
+    if (desc && desc->fallback.self == heap)
+        return neap_bad_argument(desc, "desc.fallback is the allocator itself");
     neap_result result = neap_region_init_sized(&heap->region, &heap_kind, desc);
     if (result != NEAP_OK)
         return result;
@@ -109,6 +114,7 @@ void neap_heap_destroy(neap_heap *heap) {
 
 void neap_heap_reset(neap_heap *heap) {
     neap_region_announce_clear(&heap->region, false);
+    neap_overflow_free_from(&heap->region, 0);
     enter_call(&heap->region);
     TELL(neap_on_reset, &heap->region, 0, 0);
     neap_caches_forget(heap->caches);
@@ -135,6 +141,10 @@ bool neap_heap_grow_top(neap_heap *heap, size_t size) {
 }
 
 // ---- Questions -------------------------------------------------------------------------------------------
+
+bool neap_heap_owns(const neap_heap *heap, const void *address) {
+    return region_owns(&heap->region, address);
+}
 
 static size_t largest_in_heap(neap_heap *heap) {
     if (heap->capacity == 0)
@@ -167,6 +177,8 @@ neap_stats neap_heap_stats(const neap_heap *heap) {
     neap_stats stats =
         shortfall_stats(&heap->shortfall, heap->capacity, heap_used(heap), heap->peak, heap->allocs);
     neap_caches_correct(heap->caches, &stats);
+    stats = neap_overflow_stats(&heap->region, stats, NEAP_BYTES);
+    stats.wanted = max_u64(stats.wanted, stats.peak + stats.overflow_peak);
     // Size classes and slabs add up to an eighth to a block.
     if (heap->shortfall.wanted != 0)
         stats.wanted = add_u64(stats.wanted, stats.wanted / 8 + (heap->region.size - heap->capacity));

@@ -210,19 +210,20 @@ static size_t heap_block_size(const neap_heap *heap, const void *block) {
 }
 
 // The inline free counts nothing, so the bytes freed inside slabs are estimated from the blocks granted.
-static void count_missed_bytes(neap_heap *heap, size_t size, size_t align) {
+void neap_blocks_count_missed(neap_heap *heap, size_t size, size_t align) {
     size_t last = neap_heap_last_byte_(max_size(size, 1), align);
     size_t span = add_size(size <= PTRDIFF_MAX ? span_size_for(size) : size, align > SPAN_UNIT ? align : 0);
     size_t bytes = last < heap->slab_limit ? slab_class_size(neap_slab_class_of_(last)) : span;
     uint64_t freed = heap->spans.given + heap->allocs * SPAN_UNIT - heap_used(heap);
-    shortfall_add(&heap->shortfall, bytes, heap_used(heap), heap->capacity, freed);
-    shortfall_place_above(&heap->shortfall, heap_top(heap) - heap->spans.first);
+    shortfall_add(&heap->shortfall, bytes, heap_bytes_in_use(heap), heap->capacity, freed);
+    shortfall_place_above(&heap->shortfall,
+                          heap_top(heap) - heap->spans.first + overflow_bytes(&heap->region));
 }
 
 static void *leave_refusing(neap_heap *heap, size_t size, size_t align, bool lacks_room) {
     heap->shortfall.failures++;
     if (lacks_room && heap->capacity != 0 && neap_is_power_of_two(align))
-        count_missed_bytes(heap, size, align);
+        neap_blocks_count_missed(heap, size, align);
     leave_request(&heap->region, false, size, align);
     return NULL;
 }
@@ -233,20 +234,49 @@ static bool has_reclaimed(const neap_heap *heap, size_t size, size_t align) {
            neap_shared_heap_reclaim(heap);
 }
 
-void *neap_blocks_request(neap_heap *heap, size_t size, size_t align) {
-    enter_call(&heap->region);
-    if (!may_grant(&heap->region))
-        return leave_refusing(heap, size, align, false);
+// Ends a request for which the heap has no room. `old` is NULL, or the fallback's block that is resized.
+static NEVER_INLINE void *leave_past_budget(neap_heap *heap, void *old, size_t size, size_t align) {
+    neap_region_ *region = &heap->region;
+    uint64_t before = heap_bytes_in_use(heap);
+    void *block = ask_fallback(region, old, size, align);
+    if (!block)
+        return leave_refusing(heap, size, align, true);
+    uint64_t lacking = overflow_bytes(region) + overflow_count(region) * SPAN_LEAST + align;
+    heap->shortfall.wanted = max_u64(heap->shortfall.wanted, heap_top(heap) - heap->spans.first + lacking);
+    leave_grant(region, before, heap_bytes_in_use(heap), size, align);
+    return block;
+}
+
+static bool may_try_again(const neap_heap *heap, size_t size, size_t align) {
+    return is_possible_request(heap, size, align) && handler_made_room(&heap->region, size, align);
+}
+
+// The program's address of a new block, or NULL with nothing counted.
+static inline void *try_request(neap_heap *heap, size_t size, size_t align) {
     size_t zone = red_zone(&heap->region);
     void *own = alloc_in_heap(heap, add_size(size, zone), align);
     if (!own && (zone != 0 || has_reclaimed(heap, size, align))) // with no red zone if need be
         own = alloc_in_heap(heap, size, align);
     if (NEAP_UNLIKELY_(!own))
-        return leave_refusing(heap, size, align, true);
+        return NULL;
     neap_shared_heap_note(heap, own);
     TELL(neap_on_grant, &heap->region, describe_heap_block(heap, own, size));
-    leave_call(&heap->region);
     return program_address(heap, own);
+}
+
+void *neap_blocks_request(neap_heap *heap, size_t size, size_t align) {
+    enter_call(&heap->region);
+    if (!may_grant(&heap->region))
+        return leave_refusing(heap, size, align, false);
+    do {
+        uint64_t before = heap_bytes_in_use(heap);
+        void *block = try_request(heap, size, align);
+        if (NEAP_LIKELY_(block)) {
+            leave_grant(&heap->region, before, heap_bytes_in_use(heap), size, align);
+            return block;
+        }
+    } while (may_try_again(heap, size, align));
+    return leave_past_budget(heap, NULL, size, align);
 }
 
 static NEVER_INLINE void *alloc_any_block(neap_heap *heap, size_t size, size_t align) {
@@ -274,6 +304,10 @@ void *neap_heap_alloc_slow_(neap_heap *heap, size_t size, size_t align) {
 }
 
 void neap_blocks_return(neap_heap *heap, void *block) {
+    if (is_overflow(&heap->region, block)) {
+        neap_overflow_free(&heap->region, block);
+        return;
+    }
     enter_call(&heap->region);
     if (may_free_in_heap(heap, block)) {
         void *own = own_address(heap, block);
@@ -310,30 +344,71 @@ void *neap_heap_resize(neap_heap *heap, void *block, size_t new_size, size_t ali
     return neap_blocks_resize(heap, block, new_size, align);
 }
 
-void *neap_blocks_resize(neap_heap *heap, void *block, size_t new_size, size_t align) {
-    enter_call(&heap->region);
-    if (!may_free_in_heap(heap, block))
-        return leave_refusing(heap, new_size, align, false);
-    size_t old_size = heap_block_size(heap, block), padded = add_size(new_size, red_zone(&heap->region));
-    if (new_size > old_size && !may_grant(&heap->region))
-        return leave_refusing(heap, new_size, align, false);
-
+static void *try_resize(neap_heap *heap, void *block, size_t old_size, size_t new_size, size_t align) {
     void *old = own_address(heap, block);
+    size_t padded = add_size(new_size, red_zone(&heap->region));
     if (new_size <= old_size) // so that it stays in place
         padded = min_size(padded, usable_in_heap(heap, old));
     void *own = resize_heap_block(heap, old, padded, align);
     if (!own && (padded != new_size || has_reclaimed(heap, new_size, align)))
         own = resize_heap_block(heap, old, new_size, align);
     if (!own)
-        return leave_refusing(heap, new_size, align, true);
+        return NULL;
     neap_shared_heap_note(heap, own);
     TELL(neap_on_resize, &heap->region, offset_of(&heap->region, block), old_size,
          describe_heap_block(heap, own, new_size));
-    leave_call(&heap->region);
     return program_address(heap, own);
 }
 
+static void *finish_move(neap_heap *heap, void *moved, void *old, size_t kept) {
+    if (moved) {
+        memcpy(moved, old, kept);
+        neap_blocks_return(heap, old);
+    }
+    return moved;
+}
+
+// The block comes home if there is room for it now.
+static NEVER_INLINE void *resize_from_fallback(neap_heap *heap, void *block, size_t size, size_t align) {
+    size_t old_size = overflow_header(block)->size;
+    enter_call(&heap->region);
+    if (size > old_size && !may_grant(&heap->region))
+        return leave_refusing(heap, size, align, false);
+    do {
+        uint64_t before = heap_bytes_in_use(heap);
+        void *moved = try_request(heap, size, align);
+        if (moved) {
+            leave_grant(&heap->region, before, heap_bytes_in_use(heap) - old_size, size, align);
+            return finish_move(heap, moved, block, min_size(size, old_size));
+        }
+    } while (size > old_size && may_try_again(heap, size, align));
+    return leave_past_budget(heap, block, size, align);
+}
+
+void *neap_blocks_resize(neap_heap *heap, void *block, size_t new_size, size_t align) {
+    if (is_overflow(&heap->region, block))
+        return resize_from_fallback(heap, block, new_size, align);
+    enter_call(&heap->region);
+    if (!may_free_in_heap(heap, block))
+        return leave_refusing(heap, new_size, align, false);
+    size_t old_size = heap_block_size(heap, block);
+    if (new_size > old_size && !may_grant(&heap->region))
+        return leave_refusing(heap, new_size, align, false);
+    do {
+        uint64_t before = heap_bytes_in_use(heap);
+        void *resized = try_resize(heap, block, old_size, new_size, align);
+        if (NEAP_LIKELY_(resized)) {
+            leave_grant(&heap->region, before, heap_bytes_in_use(heap), new_size, align);
+            return resized;
+        }
+    } while (may_try_again(heap, new_size, align));
+    return finish_move(heap, leave_past_budget(heap, NULL, new_size, align), block,
+                       min_size(new_size, old_size));
+}
+
 size_t neap_heap_usable_size(const neap_heap *heap, const void *block) {
+    if (is_overflow(&heap->region, block))
+        return overflow_header(block)->size;
     size_t size = heap->caches ? neap_shared_heap_size(heap, block) : 0;
     if (size != 0)
         return size;

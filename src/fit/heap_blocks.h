@@ -6,11 +6,17 @@
 #ifndef NEAP_SRC_FIT_HEAP_BLOCKS_H
 #define NEAP_SRC_FIT_HEAP_BLOCKS_H
 
+#include "../core/overflow.h"
 #include "../core/shortfall.h"
 #include "heap_cache.h"
 
 static inline size_t heap_used(const neap_heap *heap) {
     return heap->peak - (size_t)heap->headroom;
+}
+
+/// What the soft limit is compared with.
+static inline uint64_t heap_bytes_in_use(const neap_heap *heap) {
+    return heap_used(heap) + overflow_bytes(&heap->region);
 }
 
 static inline bool is_in_heap(const neap_heap *heap, const void *block) {
@@ -41,6 +47,9 @@ bool neap_heap_grow_top(neap_heap *heap, size_t size);
 /// Inside a call: a block aligned to 16, or NULL with no refusal counted; and its free.
 void *neap_blocks_alloc(neap_heap *heap, size_t size);
 void neap_blocks_free(neap_heap *heap, void *block);
+
+/// Inside a call: raises `wanted` for a block that did not fit, and whose free the heap will not see.
+void neap_blocks_count_missed(neap_heap *heap, size_t size, size_t align);
 
 /// The public alloc, free and resize, past any cache. They enter the heap themselves.
 void *neap_blocks_request(neap_heap *heap, size_t size, size_t align);

@@ -185,9 +185,10 @@ void *neap_shared_heap_alloc(neap_heap *heap, thread_cache *cache, size_t size, 
     if (NEAP_LIKELY_(block) || (block = neap_cache_take(cache, bin)))
         return block;
     enter_call(&heap->region);
+    uint64_t before = heap_bytes_in_use(heap);
     block = bin_pop(cache, bin);
     block = block ? block : refill_from_heap(heap, cache, bin);
-    leave_call(&heap->region);
+    leave_grant(&heap->region, before, heap_bytes_in_use(heap), size, align);
     return block ? block : neap_blocks_request(heap, size, align);
 }
 

@@ -6,7 +6,8 @@
 #include "../core/plan.h"
 #include "../core/shortfall.h"
 
-static const neap_kind pool_kind = {.name = "pool", .flags = NEAP_SHARED, .checks = CHECKS_OF_BLOCKS};
+static const neap_kind pool_kind = {
+    .name = "pool", .flags = NEAP_SHARED, .overflows = true, .checks = CHECKS_OF_BLOCKS};
 
 // An item with room for a red zone after it, and for a link in it.
 static neap_layout pool_cell(neap_layout item, size_t zone) {
@@ -36,6 +37,10 @@ static void *link_of_item(const void *item, uintptr_t shift) {
 
 static uint64_t live_items(const neap_pool *pool) {
     return pool->allocs - pool->frees;
+}
+
+static uint64_t items_in_use(const neap_pool *pool) {
+    return live_items(pool) + overflow_count(&pool->region);
 }
 
 // A fresh item is taken only when all earlier ones are live, so the fresh ones taken are the peak.
@@ -109,10 +114,59 @@ static void *alloc_through_cache(neap_pool *pool) {
     if (item || !cache)
         return item;
     enter_call(&pool->region);
+    uint64_t before = items_in_use(pool);
     item = bin_pop(cache, 0);
     item = item ? item : refill_from_pool(pool, cache);
-    leave_call(&pool->region);
+    leave_grant(&pool->region, before, items_in_use(pool), pool->item.size, pool->item.align);
     return item;
+}
+
+// ---- When it is full -------------------------------------------------------------------------------------
+
+static uint64_t spare_items(const neap_pool *pool) {
+    return pool->capacity - live_items(pool);
+}
+
+static bool has_room_for_items(neap_pool *pool, size_t count) {
+    if (pool->caches && count > spare_items(pool) && (count <= pool->capacity || has_fallback(&pool->region)))
+        neap_caches_reclaim(pool->caches, release_item_list);
+    return count <= spare_items(pool);
+}
+
+// Takes the pool's own items last, so that it need not give them back if the fallback refuses.
+static NEVER_INLINE bool take_items_past_budget(neap_pool *pool, void **items, size_t count) {
+    neap_region_ *region = &pool->region;
+    size_t extra = 0;
+    if (!has_fallback(region) || count > PTRDIFF_MAX / pool->stride)
+        return false;
+    while (count - extra > spare_items(pool) &&
+           (items[extra] = ask_fallback(region, NULL, pool->item.size, pool->item.align)))
+        extra++;
+    if (count - extra > spare_items(pool)) {
+        leave_call(region);
+        for (; extra > 0; items[extra] = NULL)
+            neap_overflow_free(region, items[--extra]);
+        enter_call(region);
+        return false;
+    }
+    memmove(items + count - extra, items, extra * sizeof *items);
+    take_items(pool, items, count - extra);
+    pool->shortfall.wanted = max_u64(pool->shortfall.wanted, items_in_use(pool));
+    return true;
+}
+
+// A fallback that could never give an item is a mistake, which would otherwise show only once it is needed.
+static const char *mistake_in_fallback(const neap_pool *pool, neap_layout item, neap_allocator fallback) {
+    if (fallback.self == pool)
+        return "desc.fallback is the allocator itself";
+    if (fallback.resize != neap_pool_allocator(NULL).resize || !neap_is_power_of_two(item.align))
+        return NULL;
+    const neap_pool *other = fallback.self;
+    neap_layout block = neap_overflow_layout(item.size, item.align);
+    if (has_fallback(&other->region) || (block.size <= other->item.size && block.align <= other->item.align))
+        return NULL;
+    return "desc.fallback is a pool whose items have no room for an item after a header of 64 bytes, aligned "
+           "to 16";
 }
 
 // ---- The public calls ------------------------------------------------------------------------------------
@@ -130,6 +184,9 @@ neap_result neap_pool_init_with_extra_(neap_pool *pool, neap_layout item, uint32
     *pool = (neap_pool){0};
     neap_region_ *region = &pool->region;
     desc = neap_desc_or_default(desc);
+    const char *mistake = mistake_in_fallback(pool, item, desc->fallback);
+    if (mistake)
+        return neap_bad_argument(desc, mistake);
     neap_layout cell = pool_cell(item, planned_red_zone(&pool_kind, desc));
     if (!neap_desc_has_room_for(desc, plan_pool(cell, capacity, extra)))
         cell = pool_cell(item, 0);
@@ -162,6 +219,7 @@ void neap_pool_destroy(neap_pool *pool) {
 }
 
 void neap_pool_reset(neap_pool *pool) {
+    neap_overflow_free_from(&pool->region, 0);
     enter_call(&pool->region);
     pool->peak = peak_items(pool);
     pool->frees = pool->allocs;
@@ -174,18 +232,24 @@ void neap_pool_reset(neap_pool *pool) {
 }
 
 bool neap_pool_alloc_many(neap_pool *pool, void **items, size_t count) {
-    enter_call(&pool->region);
-    if (pool->caches && count > pool->capacity - live_items(pool) && count <= pool->capacity)
-        neap_caches_reclaim(pool->caches, release_item_list);
-    bool fits = count <= pool->capacity - live_items(pool), is_granted = may_grant(&pool->region) && fits;
-    if (is_granted)
+    neap_region_ *region = &pool->region;
+    enter_call(region);
+    bool fits = has_room_for_items(pool, count), may_take = may_grant(region);
+    while (!fits && may_take && count <= pool->capacity &&
+           handler_made_room(region, neap_array_size_(pool->item.size, count), pool->item.align))
+        fits = has_room_for_items(pool, count);
+    uint64_t before = items_in_use(pool);
+    if (may_take && fits)
         take_items(pool, items, count);
-    else if (!fits)
-        shortfall_add(&pool->shortfall, count, live_items(pool), pool->capacity, pool->frees);
-    pool->shortfall.failures += !is_granted;
-    leave_request(&pool->region, is_granted, is_granted ? 0 : neap_array_size_(pool->item.size, count),
-                  pool->item.align);
-    return is_granted;
+    if (may_take && (fits || take_items_past_budget(pool, items, count))) {
+        leave_grant(region, before, before + count, pool->item.size * count, pool->item.align);
+        return true;
+    }
+    if (!fits)
+        shortfall_add(&pool->shortfall, count, items_in_use(pool), pool->capacity, pool->frees);
+    pool->shortfall.failures++;
+    leave_request(region, false, neap_array_size_(pool->item.size, count), pool->item.align);
+    return false;
 }
 
 static NEVER_INLINE void *alloc_any_item(neap_pool *pool) {
@@ -208,6 +272,10 @@ void *neap_pool_alloc_slow_(neap_pool *pool) {
 }
 
 static NEVER_INLINE void free_any_item(neap_pool *pool, void *item) {
+    if (is_overflow(&pool->region, item)) {
+        neap_overflow_free(&pool->region, item);
+        return;
+    }
     bool is_own = offset_of(&pool->region, item) < neap_pool_items_size_(pool);
     thread_cache *cache = pool->caches && is_own ? neap_caches_join(pool->caches, release_item_list) : NULL;
     if (cache) {
@@ -255,9 +323,23 @@ void neap_pool_free_many(neap_pool *pool, void *const *items, size_t count) {
         neap_pool_free(pool, items[i]);
 }
 
+bool neap_pool_owns(const neap_pool *pool, const void *address) {
+    return offset_of(&pool->region, address) < neap_pool_items_size_(pool) ||
+           neap_overflow_find(&pool->region, address);
+}
+
+unsigned char *neap_pool_overflow_tag_(const neap_pool *pool, const void *item) {
+    return is_overflow(&pool->region, item) ? &overflow_header(item)->tag : NULL;
+}
+
+void *neap_pool_next_overflow_(const neap_pool *pool, const void *address) {
+    return neap_overflow_next(&pool->region, address);
+}
+
 static neap_stats read_pool_stats(const neap_pool *pool) {
-    return shortfall_stats(&pool->shortfall, pool->capacity, live_items(pool), peak_items(pool),
-                           pool->allocs);
+    neap_stats stats =
+        shortfall_stats(&pool->shortfall, pool->capacity, live_items(pool), peak_items(pool), pool->allocs);
+    return neap_overflow_stats(&pool->region, stats, NEAP_ITEMS);
 }
 
 // Two threads may read any pool's statistics at once, which the checks would take for misuse inside a call.
@@ -302,13 +384,19 @@ bool neap_pool_validate(const neap_pool *pool) {
 
 static void *resize_in_pool(void *self, void *block, size_t old_size, size_t new_size, size_t align) {
     neap_pool *pool = self;
-    (void)old_size;
-    if (new_size <= pool->item.size && align <= pool->item.align && neap_is_power_of_two(align))
+    bool is_in_fallback = is_overflow(&pool->region, block);
+    if (new_size <= pool->item.size && align <= pool->item.align && neap_is_power_of_two(align) &&
+        !is_in_fallback)
         return block ? block : neap_pool_alloc(pool);
     enter_call(&pool->region);
-    pool->shortfall.failures++;
-    leave_request(&pool->region, false, new_size, align);
-    return NULL;
+    void *moved = ask_fallback(&pool->region, is_in_fallback ? block : NULL, new_size, align);
+    pool->shortfall.failures += !moved;
+    leave_request(&pool->region, moved != NULL, new_size, align);
+    if (moved && block && !is_in_fallback) {
+        memcpy(moved, block, min_size(old_size, new_size));
+        neap_pool_free(pool, block);
+    }
+    return moved;
 }
 
 static void release_to_pool(void *self, void *block, size_t size, size_t align) {

@@ -1,17 +1,40 @@
 // The slow paths of the arena: whatever its window turns away. That is an exact fit, the last 63 bytes, an
-// alignment above 64, growth, and every refusal.
+// alignment above 64, growth, the soft limit, the fallback, and every refusal.
+//
+// A block from the fallback adds to `refused_bytes`, which marks carry. So that number tells which of those
+// blocks are younger than a mark, and sends a rewind out of line while there are any.
 #include <neap/arena.h>
 
 #include "../core/call.h"
+#include "../core/inlining.h"
 #include "window.h"
 
-static const neap_kind arena_kind = {.name = "arena", .grows = true, .checks = CHECKS_OF_STACKS};
+static const neap_kind arena_kind = {
+    .name = "arena", .grows = true, .overflows = true, .checks = CHECKS_OF_STACKS};
 
-// Opens the window at the new top, unless the arena has a listener.
+// Refusals alone take an arena with a fallback no higher, so that `refused_bytes` can always rise.
+#define MOST_REFUSED_BYTES (UINT64_C(1) << 62)
+
+static uint64_t bytes_in_use(const neap_arena *arena) {
+    return neap_arena_used_(arena) + overflow_bytes(&arena->region);
+}
+
+// Opens the window at the new top, unless the arena has a listener. A request that would pass the soft limit
+// misses the window, and a rewind that would come back under it is sent out of line.
 static void set_top(neap_arena *arena, size_t used) {
-    const neap_region_ *region = &arena->region;
-    if (region->base)
-        arena->window = window_at(region->base + used, HAS_LISTENER(region) ? 0 : region->committed - used);
+    neap_region_ *region = &arena->region;
+    if (!region->base)
+        return;
+    size_t room = HAS_LISTENER(region) ? 0 : region->committed - used;
+    region->rewind_reach = arena->cleanup_reach;
+    if (NEAP_UNLIKELY_(region->flags & HAS_SOFT_LIMIT)) {
+        uint64_t in_use = used + overflow_bytes(region);
+        if (in_use <= region->soft_limit)
+            room = (size_t)min_u64(room, region->soft_limit - in_use);
+        else
+            region->rewind_reach = max_size(region->rewind_reach, (size_t)region->soft_limit + 1);
+    }
+    arena->window = window_at(region->base + used, room);
 }
 
 // Call it before the top falls, which is the only time that the peak could be lost.
@@ -44,17 +67,10 @@ static bool is_last_block(const neap_arena *arena, const void *block, size_t siz
 // zone as fits.
 static bool place_block(neap_arena *arena, size_t from, size_t size, size_t align, neap_block *block) {
     neap_region_ *region = &arena->region;
-    if (arena->lent)
-        return false;
     size_t start = add_size(from, padding_for((uintptr_t)region->base + from, align));
     size_t end = add_size(start, size);
-    if (!neap_region_grow(region, end)) {
-        // Its padding is that of the place where it would have lain, above the blocks refused before it.
-        size_t padding = padding_for((uintptr_t)region->base + from + (size_t)arena->refused_bytes, align);
-        end = add_size(add_size(from, padding), size);
-        arena->refused_bytes = add_u64(arena->refused_bytes, end - min_size(end, neap_arena_used_(arena)));
+    if (arena->lent || !neap_region_grow(region, end))
         return false;
-    }
     size_t zone = min_size(red_zone(region), region->size - end);
     *block = (neap_block){start, size, neap_region_grow(region, end + zone) ? zone : 0};
     update_peak(arena);
@@ -62,27 +78,58 @@ static bool place_block(neap_arena *arena, size_t from, size_t size, size_t alig
     return true;
 }
 
+// ---- Cleanups --------------------------------------------------------------------------------------------
+
 // A constructor may add cleanups that lie above its own object's, so the reach covers the earlier ones too.
+// A block from the fallback has no place in the reach, and is tagged until its cleanup runs.
 void neap_arena_add_cleanup_(neap_arena *arena, neap_cleanup_ *cleanup) {
+    neap_region_ *region = &arena->region;
     cleanup->earlier = arena->cleanups;
     cleanup->earlier_reach = arena->cleanup_reach;
     arena->cleanups = cleanup;
-    arena->cleanup_reach =
-        max_size(arena->cleanup_reach, (uintptr_t)(cleanup + 1) - (uintptr_t)arena->region.base);
+    if (is_in_region(region, cleanup))
+        arena->cleanup_reach = max_size(arena->cleanup_reach, offset_of(region, cleanup + 1));
+    else
+        overflow_header(cleanup)->tag = true;
+    region->rewind_reach = max_size(region->rewind_reach, arena->cleanup_reach);
 }
 
-// Each is off the list before it runs, because it may use the arena.
-static void run_cleanups_above(neap_arena *arena, size_t used) {
-    while (arena->cleanup_reach > used) {
-        neap_cleanup_ *cleanup = arena->cleanups;
-        arena->cleanups = cleanup->earlier;
-        arena->cleanup_reach = cleanup->earlier_reach;
-        cleanup->run(cleanup);
-    }
+// It is off the list before it runs, because it may use the arena.
+static void run_newest_cleanup(neap_arena *arena) {
+    neap_cleanup_ *cleanup = arena->cleanups;
+    arena->cleanups = cleanup->earlier;
+    arena->cleanup_reach = cleanup->earlier_reach;
+    if (!is_in_region(&arena->region, cleanup))
+        overflow_header(cleanup)->tag = false;
+    cleanup->run(cleanup);
 }
+
+static size_t count_overflow_cleanups(const neap_arena *arena, uint64_t refused_bytes) {
+    size_t count = 0;
+    for (const overflow_block *block = arena->region.overflow.newest; block && block->level > refused_bytes;
+         block = block->older)
+        count += block->tag;
+    return count;
+}
+
+// Runs the cleanups of the blocks that came after this point.
+static void run_cleanups_above(neap_arena *arena, size_t used, uint64_t refused_bytes) {
+    size_t in_overflow;
+    do {
+        while (arena->cleanup_reach > used)
+            run_newest_cleanup(arena);
+        in_overflow = arena->cleanups ? count_overflow_cleanups(arena, refused_bytes) : 0;
+        for (size_t left = in_overflow; left > 0 && arena->cleanups; run_newest_cleanup(arena))
+            left -= !is_in_region(&arena->region, arena->cleanups);
+    } while (in_overflow != 0);
+}
+
+// ---- The public calls ------------------------------------------------------------------------------------
 
 neap_result neap_arena_init(neap_arena *arena, const neap_desc *desc) {
     *arena = (neap_arena){0};
+    if (desc && desc->fallback.self == arena)
+        return neap_bad_argument(desc, "desc.fallback is the allocator itself");
     neap_result result = neap_region_init_sized(&arena->region, &arena_kind, desc);
     set_top(arena, 0);
     return result;
@@ -90,14 +137,15 @@ neap_result neap_arena_init(neap_arena *arena, const neap_desc *desc) {
 
 void neap_arena_destroy(neap_arena *arena) {
     neap_note_destroy(neap_arena_probe(arena));
-    run_cleanups_above(arena, 0);
+    run_cleanups_above(arena, 0, 0);
     neap_region_announce_clear(&arena->region, true);
     neap_region_destroy(&arena->region);
     *arena = (neap_arena){0};
 }
 
 void neap_arena_reset(neap_arena *arena) {
-    run_cleanups_above(arena, 0);
+    run_cleanups_above(arena, 0, 0);
+    neap_overflow_free_from(&arena->region, 0);
     enter_call(&arena->region);
     size_t used = neap_arena_used_(arena);
     lower_top(arena, 0, 0);
@@ -109,8 +157,6 @@ void neap_arena_reset(neap_arena *arena) {
 static void *resize_arena_block(neap_arena *arena, void *old, size_t old_size, size_t size, size_t align) {
     neap_region_ *region = &arena->region;
     neap_block block;
-    if (!may_grant(region) || !neap_is_power_of_two(align) || !region->base)
-        return NULL;
     if (is_last_block(arena, old, old_size)) {
         size_t offset = offset_of(region, old);
         bool fits = place_block(arena, offset, size, align, &block);
@@ -123,12 +169,55 @@ static void *resize_arena_block(neap_arena *arena, void *old, size_t old_size, s
     return grant_copy(region, block, old, old_size);
 }
 
+// What a request that did not fit would have added, above the blocks that did not fit before it.
+static uint64_t bytes_lacking(const neap_arena *arena, const void *old, size_t old_size, size_t size,
+                              size_t align) {
+    size_t used = neap_arena_used_(arena);
+    size_t from = is_last_block(arena, old, old_size) ? offset_of(&arena->region, old) : used;
+    size_t padding = padding_for((uintptr_t)arena->region.base + from + (size_t)arena->refused_bytes, align);
+    size_t end = add_size(add_size(from, padding), size);
+    return end - min_size(end, used);
+}
+
+static NEVER_INLINE void *resize_past_budget(neap_arena *arena, void *old, size_t old_size, size_t size,
+                                             size_t align, bool is_in_fallback) {
+    neap_region_ *region = &arena->region;
+    void *block = ask_fallback(region, is_in_fallback ? old : NULL, size, align);
+    if (block && block == old)
+        return block;
+    uint64_t refused_bytes = add_u64(arena->refused_bytes, bytes_lacking(arena, old, old_size, size, align));
+    if (!block && has_fallback(region))
+        refused_bytes = max_u64(arena->refused_bytes, min_u64(refused_bytes, MOST_REFUSED_BYTES));
+    arena->refused_bytes = max_u64(refused_bytes, arena->refused_bytes + (block != NULL));
+    if (block && !is_in_fallback) {
+        overflow_header(block)->level = arena->refused_bytes;
+        if (old)
+            memcpy(block, old, min_size(old_size, size));
+    }
+    if (!arena->lent)
+        set_top(arena, neap_arena_used_(arena));
+    return block;
+}
+
 static void *request_from_arena(neap_arena *arena, void *old, size_t old_size, size_t size, size_t align) {
-    enter_call(&arena->region);
-    void *block = resize_arena_block(arena, old, old_size, size, align);
-    arena->allocs += block && block != old;
+    neap_region_ *region = &arena->region;
+    bool is_in_fallback = is_overflow(region, old);
+    void *block = NULL;
+    enter_call(region);
+    uint64_t before = bytes_in_use(arena);
+    if (may_grant(region) && neap_is_power_of_two(align) && region->base) {
+        while (!is_in_fallback && !(block = resize_arena_block(arena, old, old_size, size, align)) &&
+               !arena->lent && size <= region->size && handler_made_room(region, size, align))
+            before = bytes_in_use(arena);
+        arena->allocs += block && block != old;
+        if (!block && (!arena->lent || (is_in_fallback && size <= old_size)))
+            block = resize_past_budget(arena, old, old_size, size, align, is_in_fallback);
+    }
     arena->failures += !block;
-    leave_request(&arena->region, block != NULL, size, align);
+    if (block)
+        leave_grant(region, before, bytes_in_use(arena), size, align);
+    else
+        leave_request(region, false, size, align);
     return block;
 }
 
@@ -147,13 +236,18 @@ void *neap_arena_resize(neap_arena *arena, void *block, size_t old_size, size_t 
 }
 
 void neap_arena_rewind_slow_(neap_arena *arena, const neap_mark *mark) {
-    if (mark->arena == arena)
-        run_cleanups_above(arena, mark->used);
+    if (mark->arena == arena && mark->used <= neap_arena_used_(arena))
+        run_cleanups_above(arena, mark->used, mark->refused_bytes);
     enter_call(&arena->region);
     neap_rewind request = {0, mark->arena == arena, mark->epoch, mark->used, neap_arena_used_(arena)};
-    if (may_rewind(&arena->region, request))
+    bool is_rewound = may_rewind(&arena->region, request);
+    if (is_rewound)
         free_above(arena, mark->used, mark->refused_bytes);
     leave_call(&arena->region);
+    if (is_rewound && has_fallback(&arena->region)) {
+        neap_overflow_free_from(&arena->region, mark->refused_bytes + 1);
+        set_top(arena, mark->used); // with fewer bytes in use
+    }
 }
 
 size_t neap_arena_trim(neap_arena *arena, size_t keep) {
@@ -165,10 +259,14 @@ size_t neap_arena_trim(neap_arena *arena, size_t keep) {
     return trimmed;
 }
 
+bool neap_arena_owns(const neap_arena *arena, const void *address) {
+    return region_owns(&arena->region, address);
+}
+
 neap_stats neap_arena_stats(const neap_arena *arena) {
     size_t used = neap_arena_used_(arena);
     size_t peak = max_size(arena->peak, used);
-    return (neap_stats){
+    neap_stats stats = {
         .capacity = arena->region.size,
         .used = used,
         .peak = peak,
@@ -176,6 +274,7 @@ neap_stats neap_arena_stats(const neap_arena *arena) {
         .failures = arena->failures,
         .wanted = max_u64(max_u64(arena->wanted, peak), add_u64(used, arena->refused_bytes)),
     };
+    return neap_overflow_stats(&arena->region, stats, NEAP_BYTES);
 }
 
 static neap_stats probe_arena(const void *self) {
@@ -205,6 +304,13 @@ static void *resize_in_arena(void *self, void *block, size_t old_size, size_t ne
 static void release_to_arena(void *self, void *block, size_t size, size_t align) {
     neap_arena *arena = self;
     (void)align;
+    if (is_overflow(&arena->region, block)) {
+        if (overflow_header(block)->size == size && !overflow_header(block)->tag)
+            neap_overflow_free(&arena->region, block);
+        if (!arena->lent)
+            set_top(arena, neap_arena_used_(arena));
+        return;
+    }
     enter_call(&arena->region);
     if (is_last_block(arena, block, size))
         free_above(arena, offset_of(&arena->region, block), arena->refused_bytes);

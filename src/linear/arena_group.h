@@ -20,7 +20,9 @@ static inline neap_result arena_group_init_part(neap_arena *arena, const neap_re
     part.parent = (neap_allocator){0};
     if (slice)
         part.max_size = 0;
-    return neap_arena_init(arena, &part);
+    neap_result result = neap_arena_init(arena, &part);
+    arena->region.overflow.turn = group->overflow.turn;
+    return result;
 }
 
 /// The higher levels and the summed counts.
@@ -32,6 +34,9 @@ static inline neap_stats arena_group_worst(neap_stats a, neap_stats b) {
         .allocs = a.allocs + b.allocs,
         .failures = a.failures + b.failures,
         .wanted = max_u64(a.wanted, b.wanted),
+        .overflows = a.overflows + b.overflows,
+        .overflow_used = max_u64(a.overflow_used, b.overflow_used),
+        .overflow_peak = max_u64(a.overflow_peak, b.overflow_peak),
     };
 }
 

@@ -189,6 +189,10 @@ void neap_lease_close(const neap_cursor *lease) {
     fetch_add_u64(&lease->source.shared->allocs, lease->allocs);
 }
 
+bool neap_atomic_arena_owns(const neap_atomic_arena *arena, const void *address) {
+    return is_in_region(&arena->region, address);
+}
+
 neap_stats neap_atomic_arena_stats(const neap_atomic_arena *arena) {
     uint64_t used = load_relaxed_u64(&arena->top);
     return (neap_stats){

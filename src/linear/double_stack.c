@@ -307,6 +307,10 @@ size_t neap_double_stack_used(const neap_double_stack *stack, neap_end end) {
     return is_stack_end(end) ? tops_at(tops_load(stack), end) : 0;
 }
 
+bool neap_double_stack_owns(const neap_double_stack *stack, const void *address) {
+    return is_in_region(&stack->region, address);
+}
+
 neap_stats neap_double_stack_stats(const neap_double_stack *stack) {
     // Before the tops, or a count on its way from them might be added twice.
     uint64_t allocs = load_acquire_u64(&stack->allocs);

@@ -4,7 +4,8 @@
 #include "../core/plan.h"
 #include "arena_group.h"
 
-static const neap_kind frames_kind = {.name = "frames", .grows = true, .checks = NEAP_CHECK_CALLS};
+static const neap_kind frames_kind = {
+    .name = "frames", .grows = true, .overflows = true, .checks = NEAP_CHECK_CALLS};
 
 struct neap_frames_cell_ {
     alignas(NEAP_CACHE_LINE) neap_arena arena;
@@ -75,6 +76,7 @@ neap_result neap_frames_init(neap_frames *frames, unsigned workers, unsigned in_
     frames->workers = workers;
     frames->in_flight = in_flight;
 
+    frames->region.overflow.turn = &frames->region.overflow.own_turn;
     neap_desc part = *desc;
     part.size = arena_size;
     if (desc->max_size != 0 && plan.arena_count != 0)
@@ -124,6 +126,13 @@ neap_arena *neap_frames_arena(neap_frames *frames, uint64_t frame, unsigned work
     return NULL;
 }
 
+bool neap_frames_owns(const neap_frames *frames, const void *address) {
+    for (size_t i = 0; i < arena_count(frames); i++)
+        if (neap_arena_owns(&frames->cells[i].arena, address))
+            return true;
+    return false;
+}
+
 neap_stats neap_frames_stats(const neap_frames *frames) {
     neap_stats stats = {0};
     for (unsigned row = 0; row < frames->in_flight; row++)
@@ -141,6 +150,7 @@ static neap_stats probe_frames(const void *self) {
     for (unsigned row = 0; row < frames->in_flight; row++)
         stats = arena_group_worst(stats, frames->probed[row]);
     stats.used = frames->probed[frames->newest_row].used;
+    stats.overflow_used = frames->probed[frames->newest_row].overflow_used;
     return stats;
 }
 

@@ -262,6 +262,10 @@ void neap_records_compact(neap_records *records) {
     leave_call(&records->region);
 }
 
+bool neap_records_owns(const neap_records *records, const void *address) {
+    return is_in_region(&records->region, address);
+}
+
 neap_stats neap_records_stats(const neap_records *records) {
     records_state state = records_state_now(records);
     uint64_t used = records_used(records, state);

@@ -169,6 +169,10 @@ void neap_ring_release(neap_ring *ring, uint64_t ticket) {
     leave_call(&ring->region);
 }
 
+bool neap_ring_owns(const neap_ring *ring, const void *address) {
+    return is_in_region(&ring->region, address);
+}
+
 neap_stats neap_ring_stats(const neap_ring *ring) {
     uint64_t used = ring->head - load_acquire_u64(&ring->tail);
     uint64_t peak = max_u64(load_relaxed_u64(&ring->peak), used);

@@ -3,7 +3,7 @@
 #include "../core/region.h"
 #include "arena_group.h"
 
-static const neap_kind scratch_kind = {.name = "scratch", .grows = true};
+static const neap_kind scratch_kind = {.name = "scratch", .grows = true, .overflows = true};
 
 neap_result neap_scratch_init(neap_scratch *scratch, const neap_desc *desc) {
     desc = neap_desc_or_default(desc);
@@ -33,6 +33,10 @@ void neap_scratch_destroy(neap_scratch *scratch) {
 void neap_scratch_reset(neap_scratch *scratch) {
     neap_arena_reset(&scratch->arenas[0]);
     neap_arena_reset(&scratch->arenas[1]);
+}
+
+bool neap_scratch_owns(const neap_scratch *scratch, const void *address) {
+    return neap_arena_owns(&scratch->arenas[0], address) || neap_arena_owns(&scratch->arenas[1], address);
 }
 
 neap_stats neap_scratch_stats(const neap_scratch *scratch) {

@@ -2,6 +2,9 @@
 #include "scopes.h"
 
 #include "../core/call.h"
+#include "../fit/heap_blocks.h"
+#include "../os/for_malloc/for_malloc.h"
+#include "blocks.h"
 
 // ---- Heaps -----------------------------------------------------------------------------------------------
 
@@ -86,6 +89,41 @@ static void *resize_in_scope_arena(const scope_owner *owner, unsigned char *bloc
     return finish_arena_block(owner->arena, bytes, (arena_header){old.lead, size});
 }
 
+// ---- Fallbacks -------------------------------------------------------------------------------------------
+// free finds a block's owner by its address, and the fallback's blocks lie outside their allocator. So once
+// one has been counted it goes back, and the caller gets a block from a scope on the fallback instead.
+
+static neap_heap *fallback_heap(const neap_region_ *region) {
+    neap_allocator fallback = region->overflow.fallback;
+    return fallback.resize == neap_heap_allocator(NULL).resize ? fallback.self : NULL;
+}
+
+static bool may_have_scope(const neap_region_ *region) {
+    static uint32_t has_said;
+    const neap_heap *heap = fallback_heap(region);
+    if (!has_fallback(region) || region->overflow.fallback.resize == neap_libc_allocator().resize ||
+        (heap && (!region->overflow.turn || heap->region.flags & NEAP_LOCKED)))
+        return true;
+    if (compare_swap_u32(&has_said, &(uint32_t){false}, true))
+        neap_os_say(
+            "neap: malloc refuses all in this scope: free could not find the blocks of its fallback.\n"
+            "      Use neap_libc_allocator(), or a heap that takes as many threads as the allocator.\n");
+    return false;
+}
+
+static void *alloc_in_fallback(const scope_owner *owner, void *counted, size_t size, size_t align) {
+    neap_overflow_free(owner->region, counted);
+    if (owner->heap) {
+        enter_call(owner->region);
+        neap_blocks_count_missed(owner->heap, size, align);
+        leave_call(owner->region);
+    }
+    neap_malloc_scope scope = neap_malloc_begin_heap(fallback_heap(owner->region));
+    void *block = neap_malloc_alloc(size, align);
+    neap_malloc_end(scope);
+    return block;
+}
+
 // ---- Either ----------------------------------------------------------------------------------------------
 
 static neap_malloc_scope replace_scope(malloc_thread *thread, neap_malloc_scope scope) {
@@ -94,20 +132,23 @@ static neap_malloc_scope replace_scope(malloc_thread *thread, neap_malloc_scope 
     return old;
 }
 
+static void *alloc_in_owner(const scope_owner *owner, size_t size, size_t align) {
+    void *bytes = owner->heap ? neap_heap_alloc(owner->heap, size, align)
+                              : neap_arena_alloc(owner->arena, add_size(align, size), align);
+    if (is_overflow(owner->region, bytes))
+        return alloc_in_fallback(owner, bytes, size, align);
+    return owner->heap ? bytes : finish_arena_block(owner->arena, bytes, (arena_header){align, size});
+}
+
 void *neap_scope_alloc(malloc_thread *thread, size_t size, size_t align) {
     scope_owner *owner = thread->scope.owner;
     if (load_relaxed_u32(&owner->serial) != thread->scope.serial)
         return NULL;
     neap_malloc_scope scope = replace_scope(thread, (neap_malloc_scope){0});
-    void *block;
-    size = max_size(size, 1); // so that the block lies inside its owner, and has a size to be asked for
-    if (owner->heap) {
+    if (owner->heap)
         catch_up(owner);
-        block = neap_heap_alloc(owner->heap, size, align);
-    } else {
-        unsigned char *bytes = neap_arena_alloc(owner->arena, add_size(align, size), align);
-        block = finish_arena_block(owner->arena, bytes, (arena_header){align, size});
-    }
+    // With a byte, the block lies inside its owner, and has a size to be asked for.
+    void *block = alloc_in_owner(owner, max_size(size, 1), align);
     set_scope(thread, scope);
     return block;
 }
@@ -126,17 +167,33 @@ size_t neap_scope_size(const scope_owner *owner, const void *block) {
     return owner->arena && is_live_in_arena(owner, block, false) ? header_of(block).size : 0;
 }
 
+// For an allocator with a fallback, whose own resize might free the old block before the new one is certain.
+static void *grow_by_moving(const scope_owner *owner, void *block, size_t old_size, size_t size) {
+    void *moved = alloc_in_owner(owner, size, ANY_TYPE_ALIGN);
+    if (moved) {
+        memcpy(moved, block, old_size);
+        if (owner->heap)
+            neap_heap_free(owner->heap, block);
+        else
+            (void)is_live_in_arena(owner, block, true);
+    }
+    return moved;
+}
+
 bool neap_scope_resize(malloc_thread *thread, scope_owner *owner, void *block, size_t size, void **resized) {
     heap_access access = owner->heap ? enter_heap(thread, owner) : MAY_NOT_CALL;
     if (access == MAY_NOT_CALL && !(owner->arena && thread->scope.owner == owner))
         return false;
     neap_malloc_scope scope = replace_scope(thread, (neap_malloc_scope){0});
-    if (owner->heap) {
+    size_t old_size = owner->region && has_fallback(owner->region) ? neap_scope_size(owner, block) : SIZE_MAX;
+    if (owner->heap)
         catch_up(owner);
+    if (size > old_size)
+        *resized = grow_by_moving(owner, block, old_size, size);
+    else if (owner->heap)
         *resized = neap_heap_resize(owner->heap, block, size, ANY_TYPE_ALIGN);
-    } else {
+    else
         *resized = resize_in_scope_arena(owner, block, size);
-    }
     set_scope(thread, scope);
     leave_heap(owner, access);
     return true;
@@ -146,7 +203,8 @@ bool neap_scope_resize(malloc_thread *thread, scope_owner *owner, void *block, s
 
 neap_malloc_scope neap_malloc_begin_heap(neap_heap *heap) {
     malloc_thread *thread = THIS_THREAD;
-    neap_malloc_scope scope = heap ? neap_owners_enter(heap, NULL) : (neap_malloc_scope){0};
+    neap_malloc_scope scope =
+        heap ? neap_owners_enter(may_have_scope(&heap->region) ? heap : NULL, NULL) : (neap_malloc_scope){0};
     scope_owner *owner = scope.owner;
     if (owner && owner->heap && !owner->is_shared) {
         if (load_relaxed_u64(&owner->home) != thread_number(thread)) {
@@ -160,7 +218,8 @@ neap_malloc_scope neap_malloc_begin_heap(neap_heap *heap) {
 }
 
 neap_malloc_scope neap_malloc_begin_arena(neap_arena *arena) {
-    return replace_scope(THIS_THREAD, neap_owners_enter(NULL, arena));
+    return replace_scope(THIS_THREAD,
+                         neap_owners_enter(NULL, arena && may_have_scope(&arena->region) ? arena : NULL));
 }
 
 void neap_malloc_end(neap_malloc_scope scope) {

@@ -15,17 +15,23 @@ bool neap_counted_heap_calls(uint64_t *total) {
 }
 
 static pthread_once_t recorder_once = PTHREAD_ONCE_INIT;
-static const neap_recorder_hook *recorder_hook;
+static const neap_recorder_hook *recorder_hook, *first_recorder_hook;
 
 // A weak reference would not do, since the linker may settle it. dlsym allocates when it fails, so it is only
 // asked in a recorded program.
 static void find_recorder(void) {
-    if (getenv(NEAP_RECORDER_VARIABLE) && dlsym)
-        recorder_hook = dlsym(NULL, NEAP_RECORDER_SYMBOL); // RTLD_DEFAULT, which needs _GNU_SOURCE
+    if (!getenv(NEAP_RECORDER_VARIABLE) || !dlsym)
+        return;
+    recorder_hook = dlsym(NULL, NEAP_RECORDER_SYMBOL); // RTLD_DEFAULT, which needs _GNU_SOURCE
+    if (!recorder_hook)
+        recorder_hook = first_recorder_hook = dlsym(NULL, NEAP_FIRST_RECORDER_SYMBOL);
 }
 
-const neap_recorder_hook *neap_recorder(void) {
-    return pthread_once(&recorder_once, find_recorder) == 0 ? recorder_hook : NULL;
+const neap_recorder_hook *neap_recorder(bool *is_first_version) {
+    if (pthread_once(&recorder_once, find_recorder) != 0)
+        return NULL;
+    *is_first_version = first_recorder_hook != NULL;
+    return recorder_hook;
 }
 
 #else
@@ -35,7 +41,8 @@ bool neap_counted_heap_calls(uint64_t *total) {
     return false;
 }
 
-const neap_recorder_hook *neap_recorder(void) {
+const neap_recorder_hook *neap_recorder(bool *is_first_version) {
+    *is_first_version = false;
     return NULL;
 }
 

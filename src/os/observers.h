@@ -11,6 +11,6 @@
 bool neap_counted_heap_calls(uint64_t *total);
 
 /// NULL unless `neap record` runs the program. Only the first call looks.
-const neap_recorder_hook *neap_recorder(void);
+const neap_recorder_hook *neap_recorder(bool *is_first_version);
 
 #endif

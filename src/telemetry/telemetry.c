@@ -48,7 +48,7 @@ neap_result neap_telemetry_init(neap_telemetry *telemetry, uint32_t history, uns
     telemetry->watched = (void *)(base + plan.watched);
     telemetry->history = history;
     telemetry->max_watched = max_watched;
-    (void)neap_recorder(); // looked for now, and not in the first frame
+    (void)neap_recorder(&(bool){0}); // looked for now, and not in the first frame
     neap_telemetry_begin_frame(telemetry);
     return NEAP_OK;
 }
@@ -75,6 +75,7 @@ static neap_sample take_sample(const neap_telemetry *telemetry, struct neap_watc
         .peak = tally->peak,
         .failures = now.failures - before.failures,
         .evictions = now.evictions - before.evictions,
+        .overflows = now.overflows - before.overflows,
     };
     tally->peak = 0;
     return sample;
@@ -103,8 +104,10 @@ void neap_telemetry_begin_frame(neap_telemetry *telemetry) {
     (void)neap_counted_heap_calls(&telemetry->start.heap_calls);
 }
 
+// A recorder that knows nothing of overflows hears of them as refusals, so that they pass no gate.
 static void tell_recorder(const neap_telemetry *telemetry, const neap_sample *samples) {
-    const neap_recorder_hook *recorder = neap_recorder();
+    bool is_first_version;
+    const neap_recorder_hook *recorder = neap_recorder(&is_first_version);
     if (!recorder)
         return;
     for (unsigned i = 0; i < telemetry->watched_count; i++) {
@@ -115,8 +118,10 @@ static void tell_recorder(const neap_telemetry *telemetry, const neap_sample *sa
             .capacity = watched->tally.total.capacity,
             .peak = samples[i].peak,
             .wanted = watched->tally.total.wanted,
-            .failures = samples[i].failures,
+            .failures = samples[i].failures + (is_first_version ? samples[i].overflows : 0),
             .evictions = samples[i].evictions,
+            .overflows = samples[i].overflows,
+            .overflow_peak = watched->tally.total.overflow_peak,
         };
         recorder->sample(telemetry, i, watched->name, &sample);
     }

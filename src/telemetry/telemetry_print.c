@@ -16,6 +16,11 @@ static bool counts_heap_calls(void) {
     return neap_counted_heap_calls(&total);
 }
 
+static bool has_overflowed(const neap_telemetry *telemetry, unsigned index) {
+    neap_advice advice;
+    return neap_telemetry_advice(telemetry, index, &advice) && advice.stats.overflows != 0;
+}
+
 static bool is_control(char byte) {
     return (unsigned char)byte < ' ' || byte == 0x7F;
 }
@@ -63,6 +68,9 @@ static void print_advice(FILE *out, const neap_advice *advice) {
             stats->peak, stats->failures, stats->evictions, advice->capacity,
             advice->unit == NEAP_BYTES ? "bytes" : "items");
     print_for_terminal(out, advice->name);
+    if (stats->overflows != 0)
+        fprintf(out, "  (%" PRIu64 " overflowed, with up to %" PRIu64 " %s in its fallback)",
+                stats->overflows, stats->overflow_peak, advice->unit == NEAP_BYTES ? "bytes" : "items");
     fputc('\n', out);
 }
 
@@ -98,7 +106,7 @@ static void print_csv_title(FILE *out, const char *measure, const char *name) {
     fputc('"', out);
 }
 
-static void print_csv_row(FILE *out, const neap_frame_report *report, unsigned watched_count) {
+static void print_csv_row(FILE *out, const neap_telemetry *telemetry, const neap_frame_report *report) {
     fprintf(out, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",", report->frame, report->ns, report->page_faults);
     if (counts_heap_calls())
         fprintf(out, "%" PRIu64, report->heap_calls);
@@ -107,8 +115,14 @@ static void print_csv_row(FILE *out, const neap_frame_report *report, unsigned w
         fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, sample->used, sample->peak,
                 sample->failures, sample->evictions);
     }
-    for (unsigned i = report->sample_count; i < watched_count; i++)
+    for (unsigned i = report->sample_count; i < telemetry->watched_count; i++)
         fputs(",,,,", out);
+    for (unsigned i = 0; i < telemetry->watched_count; i++) {
+        if (has_overflowed(telemetry, i) && i < report->sample_count)
+            fprintf(out, ",%" PRIu64, report->samples[i].overflows);
+        else if (has_overflowed(telemetry, i))
+            fputc(',', out);
+    }
     fputc('\n', out);
 }
 
@@ -121,9 +135,12 @@ bool neap_telemetry_print_csv(const neap_telemetry *telemetry, FILE *out) {
         print_csv_title(out, "failures", watched.name);
         print_csv_title(out, "evictions", watched.name);
     }
+    for (unsigned i = 0; neap_telemetry_advice(telemetry, i, &watched); i++)
+        if (has_overflowed(telemetry, i))
+            print_csv_title(out, "overflows", watched.name);
     fputc('\n', out);
     for (uint32_t i = 0; i < telemetry->kept; i++)
-        print_csv_row(out, neap_telemetry_frame(telemetry, i), telemetry->watched_count);
+        print_csv_row(out, telemetry, neap_telemetry_frame(telemetry, i));
     return finish(out);
 }
 
@@ -144,7 +161,7 @@ static void print_json_string(FILE *out, const char *text) {
     fputc('"', out);
 }
 
-static void print_json_row(FILE *out, const neap_frame_report *report) {
+static void print_json_row(FILE *out, const neap_telemetry *telemetry, const neap_frame_report *report) {
     fprintf(out, "{\"frame\": %" PRIu64 ", \"ns\": %" PRIu64 ", \"page_faults\": %" PRIu64, report->frame,
             report->ns, report->page_faults);
     if (counts_heap_calls())
@@ -157,8 +174,11 @@ static void print_json_row(FILE *out, const neap_frame_report *report) {
         fputs(i ? ", {\"name\": " : "{\"name\": ", out);
         print_json_string(out, sample->name);
         fprintf(out, ", \"used\": %" PRIu64 ", \"peak\": %" PRIu64, sample->used, sample->peak);
-        fprintf(out, ", \"failures\": %" PRIu64 ", \"evictions\": %" PRIu64 "}", sample->failures,
+        fprintf(out, ", \"failures\": %" PRIu64 ", \"evictions\": %" PRIu64, sample->failures,
                 sample->evictions);
+        if (has_overflowed(telemetry, i))
+            fprintf(out, ", \"overflows\": %" PRIu64, sample->overflows);
+        fputc('}', out);
     }
     fputs("]}", out);
 }
@@ -167,7 +187,7 @@ bool neap_telemetry_print_json(const neap_telemetry *telemetry, FILE *out) {
     fputs("{\"frames\": [", out);
     for (uint32_t i = 0; i < telemetry->kept; i++) {
         fputs(i ? ",\n" : "\n", out);
-        print_json_row(out, neap_telemetry_frame(telemetry, i));
+        print_json_row(out, telemetry, neap_telemetry_frame(telemetry, i));
     }
     fputs("\n]}\n", out);
     return finish(out);

@@ -111,9 +111,11 @@ int main(void) {
         fixture_checks = NEAP_CHECK_ALL;
         test_grants();
         test_lifecycle();
+        test_overflow();
         fixture_checks = 0;
     }
     test_grants();
     test_costs();
+    test_overflow();
     return test_lifecycle();
 }

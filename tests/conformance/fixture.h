@@ -53,5 +53,6 @@ int test_grants(void);
 int test_costs(void);
 int test_lifecycle(void);
 int test_checked(void);
+int test_overflow(void);
 
 #endif

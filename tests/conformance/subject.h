@@ -28,7 +28,8 @@ enum {
     ALIGNS_AS_ITS_BUFFER = 1 << 7, ///< and refuses any alignment above that
     TAKES_NO_MEMORY = 1 << 8,      ///< from its desc: all of its state is in its struct
     COUNTS_CHUNKS = 1 << 9,        ///< so that `used` grows by a whole chunk of blocks, or not at all
-    CACHES_BLOCKS = 1 << 10        ///< in threads, which `peak` counts and checks switch off
+    CACHES_BLOCKS = 1 << 10,       ///< in threads, which `peak` counts and checks switch off
+    OVERFLOWS = 1 << 11            ///< it honours a fallback, make_room and a soft limit
 };
 
 typedef struct {
@@ -53,6 +54,7 @@ typedef struct {
     /// Looks a handle up: sets the address, if it has one, and says whether the handle is live.
     bool (*get)(const void *self, grant *block);
     neap_allocator (*allocator)(void *self);
+    bool (*owns)(const void *self, const void *address);
 } conformance_subject;
 
 extern const conformance_subject subject;
@@ -70,6 +72,12 @@ extern const conformance_subject subject;
     }                                                                                                        \
     static bool validate(const void *self) {                                                                 \
         return neap_##X##_validate(self);                                                                    \
+    }                                                                                                        \
+    extern const conformance_subject subject
+
+#define DEFINE_SUBJECT_OWNS(X)                                                                               \
+    static bool owns(const void *self, const void *address) {                                                \
+        return neap_##X##_owns(self, address);                                                               \
     }                                                                                                        \
     extern const conformance_subject subject
 

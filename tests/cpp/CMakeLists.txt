@@ -1,10 +1,11 @@
 neap_add_test(arenas SOURCES arenas.cpp)
 neap_add_test(containers SOURCES containers.cpp)
 neap_add_test(standard SOURCES standard.cpp)
+neap_add_test(overflow SOURCES overflow.cpp)
 neap_add_test(no_exceptions SOURCES no_exceptions.cpp)
 target_compile_options(test-cpp-no_exceptions PRIVATE -fno-exceptions -fno-rtti)
 
-foreach(name arenas containers standard no_exceptions)
+foreach(name arenas overflow containers standard no_exceptions)
     add_test(NAME cpp/${name}/checked COMMAND test-cpp-${name})
     set_tests_properties(cpp/${name}/checked PROPERTIES ENVIRONMENT NEAP_CHECKS=all)
 endforeach()

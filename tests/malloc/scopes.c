@@ -241,6 +241,47 @@ TEST_APART_ENDING(checks_stop_a_read_after_the_reset, 128 + SIGABRT, "read of a 
     MUST(*block == 0); // NOLINT(*UndefinedBinaryOperatorResult): what is tested
 }
 
+static void overflow_in_scopes(neap_allocator fallback) {
+    init_both((neap_desc){.fallback = fallback});
+    char *in_heap = from_heap(2 * MIB), *in_arena = from_arena(2 * MIB);
+    MUST(in_heap && in_arena && malloc_usable_size(in_heap) >= 2 * MIB);
+    neap_arena_reset(&arena);
+    memset(in_arena, 1, 2 * MIB);
+
+    neap_malloc_scope scope = neap_malloc_begin_heap(&heap);
+    char *text = strdup("kept");
+    MUST(neap_heap_owns(&heap, text));
+    text = realloc(text, 3 * MIB);
+    neap_malloc_end(scope);
+    MUST(text && strcmp(text, "kept") == 0);
+    neap_stats stats = neap_heap_stats(&heap);
+    MUST(stats.used == 0 && stats.overflows == 2 && stats.failures == 0 && stats.wanted >= 3 * MIB);
+    MUST(neap_arena_stats(&arena).overflows == 1 && neap_arena_stats(&arena).wanted >= 2 * MIB);
+    free(text);
+    free(in_heap);
+    on_another_thread(free_it, in_arena);
+}
+
+TEST_APART(what_does_not_fit_comes_from_the_programs_heap_until_it_is_freed) {
+    uint64_t used = neap_malloc_stats().used;
+    overflow_in_scopes(neap_libc_allocator());
+    MUST(neap_malloc_stats().used < used + MIB && neap_malloc_stats().peak >= 7 * MIB);
+}
+
+TEST_APART(what_does_not_fit_comes_from_a_heap_that_is_the_fallback) {
+    static neap_heap reserve;
+    MUST(neap_heap_init(&reserve, &(neap_desc){.size = 16 * MIB, .flags = NEAP_LOCKED}) == NEAP_OK);
+    overflow_in_scopes(neap_heap_allocator(&reserve));
+    MUST(neap_heap_stats(&reserve).used == 0 && neap_heap_stats(&reserve).peak >= 7 * MIB);
+}
+
+TEST_APART_ENDING(any_other_fallback_refuses_and_says_so, 0, "could not find the blocks of its fallback") {
+    static neap_arena reserve;
+    MUST(neap_arena_init(&reserve, &(neap_desc){.size = MIB}) == NEAP_OK);
+    init_both((neap_desc){.fallback = neap_arena_allocator(&reserve)});
+    MUST(!from_heap(1) && !from_arena(1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scopes_nest_and_free_finds_the_owner),
@@ -253,6 +294,9 @@ int main(void) {
         cmocka_unit_test(an_arena_may_lie_in_a_heap_that_has_a_scope_too),
         cmocka_unit_test(a_free_after_the_destroy_does_nothing_however_many_come_and_go),
         cmocka_unit_test(one_allocator_too_many_refuses_and_says_so),
+        cmocka_unit_test(what_does_not_fit_comes_from_the_programs_heap_until_it_is_freed),
+        cmocka_unit_test(what_does_not_fit_comes_from_a_heap_that_is_the_fallback),
+        cmocka_unit_test(any_other_fallback_refuses_and_says_so),
     };
     const struct CMUnitTest checks[] = {
         cmocka_unit_test(checks_pass_blocks_that_are_freed_in_time),

@@ -82,6 +82,15 @@ TEST(telemetry_marks_frames_and_names_its_allocators) {
                                                 "bullets: 2 of 2 items, peak 2, 1 refused\n");
 }
 
+TEST(overflows_are_recorded_and_an_older_game_has_none) {
+    const recording *run = record("\"$P/telemetry\" oot");
+    require(run->frame_count == 4);
+    assert_non_null(strstr(run->frames[3].samples, "0 refused\nand 2 overflowed, peak 16000\nbullets"));
+    run = record("\"$P/telemetry\" 1");
+    require(run->frame_count == 4);
+    assert_string_equal(run->frames[3].samples, "old: 1 of 2 items, peak 3, 5 refused\n");
+}
+
 TEST(a_frame_ends_once_however_many_things_mark_it) {
     static const char *const orders[] = {"wtp", "wpt", "wts", "wpstp"};
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
@@ -141,6 +150,7 @@ int main(void) {
         cmocka_unit_test(with_no_frame_it_says_how_to_mark_one),
         cmocka_unit_test(a_frame_has_its_time_and_its_page_faults_and_none_of_the_recorders),
         cmocka_unit_test(telemetry_marks_frames_and_names_its_allocators),
+        cmocka_unit_test(overflows_are_recorded_and_an_older_game_has_none),
         cmocka_unit_test(a_frame_ends_once_however_many_things_mark_it),
         cmocka_unit_test(presents_end_frames_again_once_telemetry_stops),
         cmocka_unit_test(a_present_that_the_driver_repeats_on_its_own_thread_is_one_frame),

@@ -19,7 +19,9 @@ static int set_up(void **state) {
             {"a=b", .unit = NEAP_ITEMS, .capacity = 9, .peak = 9,
              .failures = frame == 0   ? 50
                          : frame == 5 ? 3
-                                      : 0}};
+                                      : 0},
+            {"physics", .capacity = 100, .peak = 90, .overflows = frame == 6 ? 2 : 0,
+             .overflow_peak = frame < 6 ? 0 : 50}};
         play_frame_of((trace_frame){FRAME_NS, frame == 3 ? 40 : 0, samples, COUNT_OF(samples)});
     }
     play_temporaries("save", 8, 5000);
@@ -63,9 +65,19 @@ TEST(an_allocators_peak_and_refusals_have_budgets) {
     assert_int_equal(CHECK("--max-refusals", "2").status, 1);
 }
 
+TEST(a_fallback_hides_nothing_unless_overflows_have_a_budget_of_their_own) {
+    assert_has(at_limit("--max-refusals", "physics=2", "physics=1"), "refusals and overflows of \"physics\"");
+    assert_has(at_limit("--max-overflows", "2", "phys*=1"), "frame 6: 2");
+    assert_has(at_limit("--max-peak", "physics=140", "physics=100"),
+               "140 bytes, with 50 in its fallback, first exceeded in frame 6");
+    assert_int_equal(CHECK("--max-refusals=physics=0", "--max-overflows=2").status, 0);
+    assert_int_equal(CHECK("--max-refusals=physics=0", "--max-overflows=a=b=2").status, 1);
+    assert_has(NEAP("report", "game.neap").out, "physics: 90 B of 100 B, 2 overflows; it wanted");
+}
+
 TEST(a_misspelt_allocator_does_not_pass) {
     assert_refused(CHECK("--max-peak", "fram=1M"),
-                   "no allocator named \"fram\". They have \"frame/0\", \"a=b\".");
+                   "no allocator named \"fram\". They have \"frame/0\", \"a=b\", \"physics\".");
 }
 
 TEST(skip_leaves_out_exactly_that_many_frames) {
@@ -125,6 +137,7 @@ int main(void) {
         cmocka_unit_test(bytes_over_budget_name_the_largest_sites),
         cmocka_unit_test(page_faults_have_a_budget),
         cmocka_unit_test(an_allocators_peak_and_refusals_have_budgets),
+        cmocka_unit_test(a_fallback_hides_nothing_unless_overflows_have_a_budget_of_their_own),
         cmocka_unit_test(a_misspelt_allocator_does_not_pass),
         cmocka_unit_test(skip_leaves_out_exactly_that_many_frames),
         cmocka_unit_test(the_driver_counts_unless_it_is_ignored),

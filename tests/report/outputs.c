@@ -72,7 +72,7 @@ TEST(the_largest_numbers_that_a_trace_can_hold_are_reported) {
         uint64_t most = frame % 2 ? UINT64_MAX : 0;
         play_temporaries("arena", UINT64_MAX, 2);
         play_resize("grow", play_alloc("keep", most), UINT64_MAX);
-        trace_sample sample = {"all", 0, NEAP_ITEMS, most, ~most, most, most, most, most};
+        trace_sample sample = {"all", 0, NEAP_ITEMS, most, ~most, most, most, most, most, most, most};
         play_frame_of((trace_frame){most, most, &sample, 1});
     }
     play_end(TRACE_EXITED, 0);

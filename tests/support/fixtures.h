@@ -23,6 +23,9 @@
         assert_int_equal(got.failures, expected.failures);                                                   \
         assert_int_equal(got.evictions, expected.evictions);                                                 \
         assert_int_equal(got.wanted, expected.wanted);                                                       \
+        assert_int_equal(got.overflows, expected.overflows);                                                 \
+        assert_int_equal(got.overflow_used, expected.overflow_used);                                         \
+        assert_int_equal(got.overflow_peak, expected.overflow_peak);                                         \
     } while (0)
 
 #define require_ok(call) require((call) == NEAP_OK)

@@ -6,6 +6,8 @@
 
 typedef bool printer(const neap_telemetry *telemetry, FILE *out);
 
+static uint64_t overflows;
+
 static neap_stats read_stats(const void *stats) {
     return *(const neap_stats *)stats;
 }
@@ -18,8 +20,14 @@ static char *print_two_frames(printer *print, const char *name) {
     for (uint64_t frame = 0; frame < 2; frame++) {
         if (frame == 1) {
             require_ok(neap_telemetry_watch(&telemetry, (neap_probe){name, NEAP_ITEMS, read_stats, &stats}));
-            stats = (neap_stats){
-                .capacity = 64, .used = 10, .peak = 64, .failures = 3, .evictions = 4, .wanted = 70};
+            stats = (neap_stats){.capacity = 64,
+                                 .used = 10,
+                                 .peak = 64,
+                                 .failures = 3,
+                                 .evictions = 4,
+                                 .wanted = 70,
+                                 .overflows = overflows,
+                                 .overflow_peak = 2 * overflows};
         }
         neap_frame_report *report = (neap_frame_report *)neap_telemetry_end_frame(&telemetry);
         report->ns = 1500000 + frame * 1000000;
@@ -59,6 +67,20 @@ TEST(csv_quotes_names_and_leaves_empty_what_was_not_measured) {
                   "\"failures:=\"\"a\"\",b\",\"evictions:=\"\"a\"\",b\"\n"
                   "0,1500000,7,,,,,\n"
                   "1,2500000,0,,10,64,3,4\n");
+}
+
+TEST(overflows_show_for_an_allocator_that_has_had_any) {
+    overflows = 5;
+    const char *expected[] = {"105  items  a  (5 overflowed, with up to 10 items in its fallback)\n",
+                              "\"overflows:a\"\n0,1500000,7,,,,,,\n1,2500000,0,,10,64,3,4,5\n",
+                              "\"evictions\": 4, \"overflows\": 5}"};
+    printer *printers[] = {neap_telemetry_print, neap_telemetry_print_csv, neap_telemetry_print_json};
+    for (size_t i = 0; i < COUNT_OF(printers); i++) {
+        char *text = print_two_frames(printers[i], "a");
+        assert_non_null(strstr(text, expected[i]));
+        free(text);
+    }
+    overflows = 0;
 }
 
 static void assert_json_has_name(const char *name, const char *parsed_name) {
@@ -119,6 +141,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(people_get_the_summary_and_the_advice_with_no_control_characters),
         cmocka_unit_test(csv_quotes_names_and_leaves_empty_what_was_not_measured),
+        cmocka_unit_test(overflows_show_for_an_allocator_that_has_had_any),
         cmocka_unit_test(json_keeps_any_name_that_is_text),
         cmocka_unit_test(json_replaces_bytes_that_are_not_utf8),
         cmocka_unit_test(a_long_name_is_cut_between_characters),

@@ -46,8 +46,8 @@ static example write_example(void) {
     trace_write_alloc(writer, (trace_call){stack, 700, 30}, 0x10, 24, 0);
     trace_write_alloc(writer, (trace_call){0, 5, 4000000000}, 0x40, 5000000000, 64);
     trace_write_resize(writer, (trace_call){0, 700, 31}, 0x10, 0x80, 48);
-    trace_sample samples[] = {{"frame", 0, NEAP_BYTES, 10, 100, 20, 30, 1, 0},
-                              {"bullets", 0, NEAP_ITEMS, 7, 8, 8, 9, 0, 2}};
+    trace_sample samples[] = {{"frame", 0, NEAP_BYTES, 10, 100, 20, 30, 1, 0, 0, 0},
+                              {"bullets", 0, NEAP_ITEMS, 7, 8, 8, 9, 0, 2, 0, 0}};
     trace_write_frame(writer, &(trace_frame){16000000, 3, samples, 2});
     assert_int_equal(trace_writer_flush(writer), 0);
     file.chunk_ends[1] = file.size;
@@ -208,8 +208,8 @@ TEST(a_record_that_makes_no_sense_is_an_error_under_a_good_checksum) {
         const char *texts[] = {cases[i].records, cases[i].stacks, cases[i].sizes,
                                cases[i].blocks,  cases[i].times,  cases[i].details};
         uint8_t bytes[COLUMN_COUNT][8];
-        column columns[COLUMN_COUNT];
-        for (size_t j = 0; j < COLUMN_COUNT; j++) {
+        column columns[COLUMN_COUNT] = {0};
+        for (size_t j = 0; j < COLUMN_OVERFLOWS; j++) {
             columns[j] = (column){bytes[j], bytes[j]};
             for (const char *digit = texts[j]; *digit; digit++)
                 *columns[j].end++ = (uint8_t)(*digit - '0');

@@ -173,6 +173,8 @@ static json_t *allocator_json(const allocator_figures *figures) {
     set_count(object, "wanted", figures->wanted);
     set_count(object, "refusals", figures->refusals);
     set_count(object, "evictions", figures->evictions);
+    set_count(object, "overflows", figures->overflows);
+    set_count(object, "overflow_peak", figures->overflow_peak);
     json_t *frames = json_array(), *used = json_array();
     for (uint32_t i = 0; i < figures->samples->len; i++) {
         allocator_sample sample = g_array_index(figures->samples, allocator_sample, i);

@@ -237,7 +237,8 @@ static void add_sample(meter *m, const trace_sample *sample) {
         figures->name = intern_printable(sample->name);
         figures->samples = g_array_new(FALSE, FALSE, sizeof(allocator_sample));
     }
-    allocator_sample kept = {m->run->frames->len, sample->used, sample->peak, sample->failures};
+    allocator_sample kept = {m->run->frames->len, sample->used,      sample->peak,
+                             sample->failures,    sample->overflows, sample->overflow_peak};
     g_array_append_val(figures->samples, kept);
     figures->unit = sample->unit;
     figures->capacity = sample->capacity ? sample->capacity : figures->capacity; // 0 once it is destroyed
@@ -247,6 +248,8 @@ static void add_sample(meter *m, const trace_sample *sample) {
     figures->wanted = MAX(figures->wanted, sample->wanted);
     figures->refusals += sample->failures;
     figures->evictions += sample->evictions;
+    figures->overflows += sample->overflows;
+    figures->overflow_peak = MAX(figures->overflow_peak, sample->overflow_peak);
 }
 
 static void count_survivors(meter *m) {

@@ -26,16 +26,16 @@ typedef struct {
 
 typedef struct {
     uint32_t frame;
-    uint64_t used, peak, refusals;
+    uint64_t used, peak, refusals, overflows, overflow_peak;
 } allocator_sample;
 
 /// One of the program's neap allocators, after the start-up.
 typedef struct {
     const char *name;
     neap_unit unit;
-    uint64_t capacity;     ///< the last that it had
-    uint64_t peak, wanted; ///< since its init, which may lie in the start-up
-    uint64_t refusals, evictions;
+    uint64_t capacity;                    ///< the last that it had
+    uint64_t peak, wanted, overflow_peak; ///< since its init, which may lie in the start-up
+    uint64_t refusals, evictions, overflows;
     GArray *samples; ///< of allocator_sample, the start-up's too
 } allocator_figures;
 

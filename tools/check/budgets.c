@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     const profile *run;
+    const GArray *budgets;
     uint64_t allowed_frames;
     GHashTable *frames_over; // the set of those over any budget so far
 } judge;
@@ -64,7 +65,7 @@ static int judge_frames(const judge *gate, budget limit, const char *title, GArr
     for (uint32_t i = 0; i < MIN(over, LISTED_FRAMES); i++) {
         frame_amount worst = g_array_index(amounts, frame_amount, i);
         printf("      frame %u: %s\n", worst.frame, AS_COUNT(worst.amount));
-        if (limit.kind != BUDGET_REFUSALS)
+        if (!limit.allocator)
             put_sites(gate->run, profile_frame(gate->run, worst.frame), limit.kind);
     }
     if (over > LISTED_FRAMES)
@@ -97,31 +98,62 @@ static int check_frames(const judge *gate, budget limit) {
     return judge_frames(gate, limit, titles[limit.kind], amounts);
 }
 
-static int check_refusals(const judge *gate, budget limit, const allocator_figures *allocator) {
+static bool has_overflow_budget(const judge *gate, const char *name) {
+    for (unsigned i = 0; i < gate->budgets->len; i++) {
+        budget limit = g_array_index(gate->budgets, budget, i);
+        if (limit.kind == BUDGET_OVERFLOWS && g_pattern_match_simple(limit.allocator, name))
+            return true;
+    }
+    return false;
+}
+
+static uint64_t sum_of(uint64_t a, uint64_t b) {
+    return b > UINT64_MAX - a ? UINT64_MAX : a + b;
+}
+
+// A fallback must not hide that a budget did not hold, so overflows are refusals unless they have a budget.
+static int check_misses(const judge *gate, budget limit, const allocator_figures *allocator) {
+    bool has_refusals = limit.kind == BUDGET_REFUSALS;
+    bool has_overflows =
+        !has_refusals || (allocator->overflows > 0 && !has_overflow_budget(gate, allocator->name));
     g_autoptr(GArray) amounts = g_array_new(FALSE, FALSE, sizeof(frame_amount));
     for (uint32_t i = 0; i < allocator->samples->len; i++) {
         allocator_sample sample = g_array_index(allocator->samples, allocator_sample, i);
-        frame_amount next = {sample.frame, sample.refusals};
+        frame_amount next = {
+            sample.frame, sum_of(has_refusals ? sample.refusals : 0, has_overflows ? sample.overflows : 0)};
         if (sample.frame < gate->run->startup_frames)
             continue;
         frame_amount *last = amounts->len ? &g_array_index(amounts, frame_amount, amounts->len - 1) : NULL;
         if (last && last->frame == next.frame) // allocators may share a name
-            last->amount += next.amount;
+            last->amount = sum_of(last->amount, next.amount);
         else
             g_array_append_val(amounts, next);
     }
-    g_autofree char *title = g_strdup_printf("refusals of \"%s\"", allocator->name);
+    const char *what = !has_overflows ? "refusals" : has_refusals ? "refusals and overflows" : "overflows";
+    g_autofree char *title = g_strdup_printf("%s of \"%s\"", what, allocator->name);
     return judge_frames(gate, limit, title, amounts);
 }
 
-static int check_peak(budget limit, const allocator_figures *allocator) {
-    bool is_over = allocator->peak > limit.limit;
+static uint64_t whole_peak(const allocator_sample *sample) {
+    return sum_of(sample->peak, sample->overflow_peak);
+}
+
+static int check_peak(const judge *gate, budget limit, const allocator_figures *allocator) {
+    const allocator_sample *samples = &g_array_index(allocator->samples, allocator_sample, 0),
+                           *highest = NULL;
+    for (const allocator_sample *next = samples; next < samples + allocator->samples->len; next++)
+        if (next->frame >= gate->run->startup_frames && (!highest || whole_peak(next) > whole_peak(highest)))
+            highest = next;
+    g_assert(highest);
+    bool is_over = whole_peak(highest) > limit.limit;
     int status = put_verdict(is_over);
     printf("peak of \"%s\", budget %s: %s", allocator->name, AS_COUNT(limit.limit),
-           AS_COUNT_OF(allocator->peak, allocator->unit == NEAP_BYTES ? "byte" : "item"));
+           AS_COUNT_OF(whole_peak(highest), allocator->unit == NEAP_BYTES ? "byte" : "item"));
+    if (highest->overflow_peak > 0)
+        printf(", with %s in its fallback", AS_COUNT(highest->overflow_peak));
     if (is_over) {
-        const allocator_sample *first = &g_array_index(allocator->samples, allocator_sample, 0);
-        while (first->peak <= limit.limit)
+        const allocator_sample *first = samples;
+        while (whole_peak(first) <= limit.limit)
             first++;
         printf(", first exceeded in frame %u", first->frame);
     }
@@ -141,8 +173,8 @@ static int check_allocators(const judge *gate, budget limit) {
         g_string_append_printf(names, "%s\"%s\"", names->len ? ", " : "", allocator->name);
         if (!g_pattern_match_simple(limit.allocator, allocator->name))
             continue;
-        int verdict =
-            limit.kind == BUDGET_PEAK ? check_peak(limit, allocator) : check_refusals(gate, limit, allocator);
+        int verdict = limit.kind == BUDGET_PEAK ? check_peak(gate, limit, allocator)
+                                                : check_misses(gate, limit, allocator);
         status = MAX(status, verdict);
     }
     if (status >= 0)
@@ -154,7 +186,7 @@ static int check_allocators(const judge *gate, budget limit) {
 
 int check_budgets(const profile *run, const GArray *budgets, uint64_t allowed_frames) {
     g_autoptr(GHashTable) frames_over = g_hash_table_new(NULL, NULL);
-    judge gate = {run, allowed_frames, frames_over};
+    judge gate = {run, budgets, allowed_frames, frames_over};
     int status = 0;
     for (unsigned i = 0; i < budgets->len; i++) {
         budget limit = g_array_index(budgets, budget, i);

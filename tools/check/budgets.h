@@ -4,12 +4,19 @@
 
 #include "analysis/profile.h"
 
-typedef enum { BUDGET_ALLOCS, BUDGET_BYTES, BUDGET_FAULTS, BUDGET_PEAK, BUDGET_REFUSALS } budget_kind;
+typedef enum {
+    BUDGET_ALLOCS,
+    BUDGET_BYTES,
+    BUDGET_FAULTS,
+    BUDGET_PEAK,
+    BUDGET_REFUSALS,
+    BUDGET_OVERFLOWS
+} budget_kind;
 
 typedef struct {
     budget_kind kind;
     uint64_t limit;
-    const char *allocator; ///< of a peak or refusals: a pattern for its name
+    const char *allocator; ///< of a peak, refusals or overflows: a pattern for its name
 } budget;
 
 /// `budgets` holds budget. Up to `allowed_frames` frames may be over any of those that limit a frame. Returns

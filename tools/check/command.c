@@ -18,6 +18,7 @@ enum {
     OPTION_FAULTS,
     OPTION_PEAK,
     OPTION_REFUSALS,
+    OPTION_OVERFLOWS,
     OPTION_MIN_FRAMES,
     OPTION_BASELINE,
     OPTION_ALLOW_FRAMES,
@@ -44,6 +45,8 @@ static const struct argp_option options[] = {
     {"max-faults", OPTION_FAULTS, "N", 0, "Page faults in a frame", 0},
     {"max-peak", OPTION_PEAK, "NAME=SIZE", 0, "A neap allocator's peak, in bytes or items", 0},
     {"max-refusals", OPTION_REFUSALS, "[NAME=]N", 0, "Its refusals in a frame; without NAME, each one's", 0},
+    {"max-overflows", OPTION_OVERFLOWS, "[NAME=]N", 0,
+     "Its blocks from a fallback, which otherwise count as refusals", 0},
     {"min-frames", OPTION_MIN_FRAMES, "N", 0, "The fewest frames that the game must have played", 0},
     {"baseline", OPTION_BASELINE, "FILE", 0, "No call site is new or worse than in this trace or JSON report",
      0},
@@ -76,10 +79,12 @@ static budget allocator_budget(struct argp_state *state, budget_kind kind, const
         argp_error(state, "--max-peak takes an allocator's name and a size, such as particles=8M");
     g_autofree char *name = equals ? g_strndup(argument, (size_t)(equals - argument)) : g_strdup("*");
     const char *limit = equals ? equals + 1 : argument;
-    return (budget){kind,
-                    kind == BUDGET_PEAK ? size_argument(state, "--max-peak", limit)
-                                        : count_argument(state, "--max-refusals", limit),
-                    intern_printable(g_strstrip(name))};
+    return (budget){
+        kind,
+        kind == BUDGET_PEAK
+            ? size_argument(state, "--max-peak", limit)
+            : count_argument(state, kind == BUDGET_REFUSALS ? "--max-refusals" : "--max-overflows", limit),
+        intern_printable(g_strstrip(name))};
 }
 
 static budget budget_of(int key, const char *argument, struct argp_state *state) {
@@ -90,6 +95,8 @@ static budget budget_of(int key, const char *argument, struct argp_state *state)
         return (budget){BUDGET_BYTES, size_argument(state, "--max-bytes", argument), NULL};
     case OPTION_FAULTS:
         return (budget){BUDGET_FAULTS, count_argument(state, "--max-faults", argument), NULL};
+    case OPTION_OVERFLOWS:
+        return allocator_budget(state, BUDGET_OVERFLOWS, argument);
     default:
         return allocator_budget(state, key == OPTION_PEAK ? BUDGET_PEAK : BUDGET_REFUSALS, argument);
     }
@@ -107,7 +114,7 @@ static void read_allowance(struct argp_state *state, const char *text) {
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     request *asked = state->input;
-    if (key >= OPTION_ALLOCS && key <= OPTION_REFUSALS) {
+    if (key >= OPTION_ALLOCS && key <= OPTION_OVERFLOWS) {
         budget limit = budget_of(key, argument, state);
         g_array_append_val(asked->budgets, limit);
     } else if (key == OPTION_MIN_FRAMES) {

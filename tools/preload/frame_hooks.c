@@ -91,6 +91,13 @@ static void send_sample(const void *telemetry, unsigned index, const char *name,
     send_message(MESSAGE_SAMPLE, &sent, sizeof sent);
 }
 
+static void send_first_version_sample(const void *telemetry, unsigned index, const char *name,
+                                      const neap_recorder_sample *old) {
+    neap_recorder_sample sample = {
+        old->unit, old->used, old->capacity, old->peak, old->wanted, old->failures, old->evictions, 0, 0};
+    send_sample(telemetry, index, name, &sample);
+}
+
 static void end_telemetry_frame(const void *telemetry) {
     if (process)
         send_mark(MARK_TELEMETRY, telemetry);
@@ -98,3 +105,7 @@ static void end_telemetry_frame(const void *telemetry) {
 
 __attribute__((visibility("default")))
 const neap_recorder_hook recorder_hook __asm__(NEAP_RECORDER_SYMBOL) = {send_sample, end_telemetry_frame};
+
+__attribute__((visibility("default")))
+const neap_recorder_hook first_recorder_hook __asm__(NEAP_FIRST_RECORDER_SYMBOL) = {send_first_version_sample,
+                                                                                    end_telemetry_frame};

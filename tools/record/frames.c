@@ -30,6 +30,7 @@ void frames_add_sample(frame_keeper *frames, const sample_message *sent) {
         if (older->is_in_frame) {
             newer.latest.sample.failures += older->latest.sample.failures;
             newer.latest.sample.evictions += older->latest.sample.evictions;
+            newer.latest.sample.overflows += older->latest.sample.overflows;
         }
         *older = newer;
         return;
@@ -80,6 +81,8 @@ void frames_end(frame_keeper *frames, const mark_message *mark, trace_writer *wr
             .wanted = sent->sample.wanted,
             .failures = sent->sample.failures,
             .evictions = sent->sample.evictions,
+            .overflows = sent->sample.overflows,
+            .overflow_peak = sent->sample.overflow_peak,
         };
     }
 

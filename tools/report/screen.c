@@ -177,6 +177,8 @@ static int fuller(const void *a, const void *b) {
     const allocator_figures *left = a, *right = b;
     if (left->refusals != right->refusals)
         return compare_numbers(right->refusals, left->refusals);
+    if (left->overflows != right->overflows)
+        return compare_numbers(right->overflows, left->overflows);
     double difference =
         (double)right->peak * (double)left->capacity - (double)left->peak * (double)right->capacity;
     return (difference > 0) - (difference < 0);
@@ -195,9 +197,13 @@ static void put_allocators(const profile *run, unsigned top, FILE *out) {
         fprintf(out, "%9s  %s: %s of %s", AS_PERCENT(next->peak, next->capacity), next->name,
                 as((double)next->peak).text, as((double)next->capacity).text);
         if (next->refusals > 0)
-            fprintf(out, ", %s%s%s; it wanted %s", style(out, STYLE_RED),
-                    AS_COUNT_OF(next->refusals, "refusal"), style(out, STYLE_PLAIN),
-                    as((double)next->wanted).text);
+            fprintf(out, ", %s%s%s", style(out, STYLE_RED), AS_COUNT_OF(next->refusals, "refusal"),
+                    style(out, STYLE_PLAIN));
+        if (next->overflows > 0)
+            fprintf(out, ", %s%s%s", style(out, STYLE_RED), AS_COUNT_OF(next->overflows, "overflow"),
+                    style(out, STYLE_PLAIN));
+        if (next->refusals > 0 || next->overflows > 0)
+            fprintf(out, "; it wanted %s", as((double)next->wanted).text);
         if (next->evictions > 0)
             fprintf(out, ", %s", AS_COUNT_OF(next->evictions, "eviction"));
         fputc('\n', out);

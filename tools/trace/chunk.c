@@ -124,14 +124,16 @@ static uint32_t size_at(const uint8_t *bytes) {
 static bool split_columns(const chunk_source *source, size_t size, column columns[COLUMN_COUNT]) {
     uint8_t *bytes = source->unpacked;
     const uint8_t *sizes = bytes;
-    uint64_t count = COLUMN_COUNT;
+    uint64_t count = COLUMN_OVERFLOWS;
     if (source->version > 1) {
         count = size >= sizeof(uint32_t) ? size_at(bytes) : 0;
         sizes += sizeof(uint32_t);
     }
     uint64_t at = (uint64_t)(sizes - bytes) + count * sizeof(uint32_t);
-    if (count < COLUMN_COUNT || at > size)
+    if (count < COLUMN_OVERFLOWS || at > size)
         return false;
+    for (size_t i = COLUMN_OVERFLOWS; i < COLUMN_COUNT; i++)
+        columns[i] = (column){bytes, bytes};
     for (size_t i = 0; i < count; i++) {
         uint32_t length = size_at(sizes + i * sizeof(uint32_t));
         if (length > size - at)

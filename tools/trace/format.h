@@ -25,6 +25,7 @@ typedef enum {
     COLUMN_BLOCKS,
     COLUMN_TIMES,
     COLUMN_DETAILS,
+    COLUMN_OVERFLOWS, ///< the first that a chunk may lack
     COLUMN_COUNT
 } column_name;
 
@@ -42,6 +43,7 @@ typedef enum {
     RECORD_END, ///< the last of version 1
     RECORD_GAP,
     RECORD_SHUTDOWN,
+    RECORD_OVERFLOW,
     RECORD_FIRST_VITAL = 128 ///< to skip a record from here up is to miss heap calls or frames
 } record_kind;
 

@@ -22,6 +22,9 @@ struct trace_reader {
     uint64_t frame_count;
     trace_frame frame;
     trace_sample samples[TRACE_MAX_ALLOCATORS];
+    struct {
+        uint64_t frame_count, count, peak;
+    } overflows[TRACE_MAX_ALLOCATORS]; // of each sample, if it is for the frame that makes this count
     block_numbers numbers;
 };
 
@@ -129,6 +132,13 @@ static void read_gap(trace_reader *reader) {
     add_gap(reader, gap);
 }
 
+static void read_overflow(trace_reader *reader) {
+    uint32_t place = get_below(reader, COLUMN_OVERFLOWS, TRACE_MAX_ALLOCATORS);
+    reader->overflows[place].frame_count = reader->frame_count + 1;
+    reader->overflows[place].count = get_number(reader, COLUMN_OVERFLOWS);
+    reader->overflows[place].peak = get_number(reader, COLUMN_OVERFLOWS);
+}
+
 // A record of a later neap has its values in columns of its own, so there is nothing to read.
 static void skip_record(trace_reader *reader, unsigned kind) {
     if (kind < RECORD_FIRST_VITAL || reader->skipped_vital_record)
@@ -178,6 +188,10 @@ static void read_frame(trace_reader *reader, trace_event *event) {
         sample->wanted = get_detail(reader);
         sample->failures = get_detail(reader);
         sample->evictions = get_detail(reader);
+        if (reader->overflows[i].frame_count == reader->frame_count) {
+            sample->overflows = reader->overflows[i].count;
+            sample->overflow_peak = reader->overflows[i].peak;
+        }
     }
 }
 
@@ -225,6 +239,9 @@ static inline bool read_record(trace_reader *reader, trace_event *event) {
         return false;
     case RECORD_SHUTDOWN:
         reader->info.shutdown_ns = get_detail(reader);
+        return false;
+    case RECORD_OVERFLOW:
+        read_overflow(reader);
         return false;
     default:
         skip_record(reader, kind);

@@ -43,8 +43,9 @@ typedef struct {
     uint32_t allocator; ///< numbers the names from 0 as they first appear; the writer ignores it
     neap_unit unit;     ///< of the next four
     uint64_t used, capacity;
-    uint64_t peak, wanted;        ///< since the allocator's init, as in neap_stats
-    uint64_t failures, evictions; ///< in this frame
+    uint64_t peak, wanted;                   ///< since the allocator's init, as in neap_stats
+    uint64_t failures, evictions, overflows; ///< in this frame
+    uint64_t overflow_peak;                  ///< as in neap_stats
 } trace_sample;
 
 typedef struct {

@@ -13,7 +13,9 @@ enum {
     COLUMN_CAPACITY = (CHUNK_RECORDS + 1) * MAX_NUMBER_SIZE
 };
 G_STATIC_ASSERT(CHUNK_DETAILS + LARGEST_RECORD <= COLUMN_CAPACITY);
-G_STATIC_ASSERT(ZSTD_COMPRESSBOUND(COLUMN_COUNT *COLUMN_CAPACITY) <= MAX_CHUNK_SIZE);
+// The column of records has one byte for each.
+G_STATIC_ASSERT(ZSTD_COMPRESSBOUND((COLUMN_COUNT - 1) * COLUMN_CAPACITY + CHUNK_RECORDS + 1) <=
+                MAX_CHUNK_SIZE);
 
 struct trace_writer {
     FILE *out;
@@ -62,7 +64,8 @@ static void put_text(trace_writer *writer, const char *text) {
 
 static bool chunk_is_full(const trace_writer *writer) {
     return column_size(writer, COLUMN_RECORDS) >= CHUNK_RECORDS ||
-           column_size(writer, COLUMN_DETAILS) >= CHUNK_DETAILS;
+           column_size(writer, COLUMN_DETAILS) >= CHUNK_DETAILS ||
+           column_size(writer, COLUMN_OVERFLOWS) >= CHUNK_DETAILS;
 }
 
 static void begin_record(trace_writer *writer, record_kind kind) {
@@ -228,6 +231,15 @@ static bool number_allocator(trace_writer *writer, const trace_sample *sample, u
     return true;
 }
 
+static void write_overflow(trace_writer *writer, uint32_t place, const trace_sample *sample) {
+    if (sample->overflows == 0 && sample->overflow_peak == 0)
+        return;
+    begin_record(writer, RECORD_OVERFLOW);
+    put_number(writer, COLUMN_OVERFLOWS, place);
+    put_number(writer, COLUMN_OVERFLOWS, sample->overflows);
+    put_number(writer, COLUMN_OVERFLOWS, sample->overflow_peak);
+}
+
 uint64_t trace_writer_frame(const trace_writer *writer) {
     return writer->frame_count;
 }
@@ -237,7 +249,8 @@ void trace_write_frame(trace_writer *writer, const trace_frame *frame) {
     uint32_t kept = 0;
     uint32_t number;
     for (uint32_t i = 0; i < offered; i++)
-        kept += number_allocator(writer, &frame->samples[i], &number);
+        if (number_allocator(writer, &frame->samples[i], &number))
+            write_overflow(writer, kept++, &frame->samples[i]);
 
     writer->frame_count++;
     begin_record(writer, RECORD_FRAME);

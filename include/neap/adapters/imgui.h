@@ -17,7 +17,7 @@ static inline void *neap_imgui_alloc(size_t size, void *heap) {
 
 /// Also frees the blocks that ImGui's default allocator, which is malloc, gave before.
 static inline void neap_imgui_free(void *block, void *heap) {
-    if (neap_heap_owns_((neap_heap *)heap, block))
+    if (neap_heap_owns((neap_heap *)heap, block))
         neap_heap_free((neap_heap *)heap, block);
     else
         free(block);

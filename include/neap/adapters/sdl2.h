@@ -31,14 +31,14 @@ static inline void *SDLCALL neap_sdl2_calloc_(size_t count, size_t size) {
 // A size of 0 leaves a block to free: SDL takes NULL for a failure, and goes on counting the block as live.
 static inline void *SDLCALL neap_sdl2_realloc_(void *block, size_t size) {
     const neap_sdl2_state_ *state = neap_sdl2_();
-    if (!block || neap_heap_owns_(state->heap, block))
+    if (!block || neap_heap_owns(state->heap, block))
         return neap_heap_resize(state->heap, block, size, NEAP_MALLOC_ALIGN_);
     return state->earlier_realloc(block, size != 0 ? size : 1);
 }
 
 static inline void SDLCALL neap_sdl2_free_(void *block) {
     const neap_sdl2_state_ *state = neap_sdl2_();
-    if (neap_heap_owns_(state->heap, block))
+    if (neap_heap_owns(state->heap, block))
         neap_heap_free(state->heap, block);
     else
         state->earlier_free(block);

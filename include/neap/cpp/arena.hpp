@@ -43,6 +43,9 @@ public:
 
     [[nodiscard]] neap_mark mark() { return neap_arena_mark(self()); }
     void rewind(neap_mark to) { neap_arena_rewind(self(), to); }
+    bool owns(const void *address) const {
+        return neap_arena_owns(static_cast<const Self *>(this)->native(), address);
+    }
     neap_allocator as_parent() { return neap_arena_allocator(self()); }
 
 private:

@@ -19,6 +19,7 @@ public:
     [[nodiscard]] cursor lease(size_t reserve = 0) {
         return cursor(neap_atomic_arena_lease(native(), reserve));
     }
+    bool owns(const void *address) const { return neap_atomic_arena_owns(native(), address); }
     neap_allocator as_parent() { return neap_atomic_arena_allocator(native()); }
 };
 

@@ -28,8 +28,9 @@ public:
     }
     void free_many(void *const *items, size_t count) { neap_pool_free_many(native(), items, count); }
 
-    /// An item if the request fits one, and null when all are live. Any other request goes to `larger`, or is
-    /// refused if there is none. Free the block with the same size and alignment; reset frees only items.
+    /// An item if the request fits one, and null when all are live. Any other request goes to `larger`, or
+    /// without one to the fallback. Free the block with the same size and alignment; reset leaves `larger`
+    /// alone.
     [[nodiscard]] void *alloc(size_t size, size_t align) {
         return fits(size, align) ? alloc() : larger_.resize(larger_.self, nullptr, 0, size, align);
     }
@@ -42,6 +43,7 @@ public:
             larger_.release(larger_.self, block, size, align);
     }
 
+    bool owns(const void *address) const { return neap_pool_owns(native(), address); }
     neap_allocator as_parent() { return neap_pool_allocator(native()); }
 
 private:

@@ -29,6 +29,11 @@ public:
     /// If the constructor fails, it sets `*cause` to a sentence that says why.
     desc &why(const char **cause) { return set(native_.why, cause); }
     desc &seed(uint32_t for_handles) { return set(native_.seed, for_handles); }
+    desc &fallback(neap_allocator source) { return set(native_.fallback, source); }
+    desc &make_room(neap_room_handler *handler) { return set(native_.make_room, handler); }
+    desc &soft_limit(uint64_t limit, neap_refusal_handler *on_soft_limit) {
+        return set(native_.soft_limit, limit).set(native_.on_soft_limit, on_soft_limit);
+    }
 
     operator const neap_desc &() const { return native_; }
 

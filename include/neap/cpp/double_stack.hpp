@@ -49,6 +49,7 @@ public:
 
     end_ref low() { return {native(), NEAP_LOW}; }
     end_ref high() { return {native(), NEAP_HIGH}; }
+    bool owns(const void *address) const { return neap_double_stack_owns(native(), address); }
 };
 
 } // namespace neap

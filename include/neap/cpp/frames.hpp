@@ -19,6 +19,7 @@ public:
         : owner(neap_frames_init, workers, in_flight, arena_size, &from) {}
 
     void begin(uint64_t frame) { neap_frames_begin(native(), frame); }
+    bool owns(const void *address) const { return neap_frames_owns(native(), address); }
     /// Null if there is no such worker.
     arena_ref arena(uint64_t frame, unsigned worker = 0) {
         return neap_frames_arena(native(), frame, worker);

@@ -44,6 +44,7 @@ public:
 
     size_t trim(size_t keep) { return neap_heap_trim(native(), keep); }
 
+    bool owns(const void *address) const { return neap_heap_owns(native(), address); }
     size_t usable_size(const void *block) const { return neap_heap_usable_size(native(), block); }
     size_t largest_request() { return neap_heap_largest_request(native()); }
     double fragmentation() { return neap_heap_fragmentation(native()); }

@@ -1,7 +1,8 @@
 // A pool of objects. Flags after the last item tell which are live.
 //
 // An item's flag is found by a shift, with no division: its offset over the highest power of two that is not
-// above the stride. No two items share a flag, and there are under two flags an item.
+// above the stride. No two items share a flag, and there are under two flags an item. An item from the
+// fallback has its flag in its own header.
 #ifndef NEAP_CPP_POOL_HPP
 #define NEAP_CPP_POOL_HPP
 
@@ -35,7 +36,8 @@ public:
         : owner(neap_pool_init_with_extra_, NEAP_LAYOUT(T), capacity, flags_size(capacity), &from) {
         if (!*this)
             return;
-        void *flags = native()->region.base + neap_pool_items_size_(native());
+        items_size_ = neap_pool_items_size_(native());
+        void *flags = native()->region.base + items_size_;
         flags_ = static_cast<life *>(std::memset(flags, 0, flags_size(capacity)));
         while (native()->stride >> shift_ > 1)
             shift_++;
@@ -45,22 +47,22 @@ public:
     /// Constructs an item. Null, with the arguments untouched, if all are live.
     template <class... Args>
     T *add(Args &&...args) {
-        void *block = neap_pool_alloc(native());
-        if (NEAP_UNLIKELY_(!block))
+        place taken = take();
+        if (NEAP_UNLIKELY_(!taken.block))
             return nullptr;
-        auto undo = [this, block] { neap_pool_free(native(), block); };
-        T *item = detail::construct_or_undo<T>(block, undo, std::forward<Args>(args)...);
-        life_of(item) = life::LIVE_;
+        auto undo = [this, taken] { neap_pool_free(native(), taken.block); };
+        T *item = detail::construct_or_undo<T>(taken.block, undo, std::forward<Args>(args)...);
+        *taken.state = life::LIVE_;
         return item;
     }
 
-    /// Destroys and frees a live item. Null, or an address outside the pool, does nothing.
+    /// Destroys and frees a live item. Null, or an address that the pool does not own, does nothing.
     void remove(T *item) {
         if (NEAP_UNLIKELY_(offset_of(item) >= native()->span)) {
             remove_checked(item);
-        } else if (NEAP_LIKELY_(end_life(item))) {
-            bool is_inside = offset_of(item) < native()->span;
-            NEAP_ASSUME_(is_inside); // still, which spares the free its own test
+        } else if (NEAP_LIKELY_(end_life(item, life_of(item)))) {
+            bool is_inline = offset_of(item) < native()->span;
+            NEAP_ASSUME_(is_inline); // still, which spares the free its own test
             neap_pool_free(native(), item);
         }
     }
@@ -68,18 +70,23 @@ public:
     /// Destroys and frees every item. O(n) in the peak since the last reset.
     void reset() {
         for (T &item : *this)
-            end_life(std::addressof(item));
+            end_life(std::addressof(item), *life_at(std::addressof(item)));
         owner::reset();
     }
 
     uint32_t count() const {
         bool is_shared = (native()->region.flags & NEAP_SHARED) != 0;
-        return static_cast<uint32_t>(is_shared ? neap_pool_stats(native()).used
-                                               : native()->allocs - native()->frees);
+        if (!is_shared)
+            return static_cast<uint32_t>(native()->allocs - native()->frees +
+                                         native()->region.overflow.count);
+        neap_stats now = stats();
+        return static_cast<uint32_t>(now.used + now.overflow_used);
     }
-    bool is_full() const { return count() == native()->capacity; }
+    bool is_full() const { return count() >= native()->capacity; }
+    bool owns(const void *address) const { return neap_pool_owns(native(), address); }
 
-    /// The live items in address order. Any item may be removed meanwhile; one added may be passed over.
+    /// The live items in address order, with those from the fallback last. Any item may be removed meanwhile;
+    /// one added may be passed over.
     iterator begin() { return {{this, live_from(native()->region.base)}}; }
     iterator end() { return {}; }
     const_iterator begin() const { return {{this, live_from(native()->region.base)}}; }
@@ -95,25 +102,58 @@ private:
 
         Item &get() const { return *static_cast<Item *>(static_cast<void *>(at)); }
         const void *key() const { return at; }
-        void advance() { at = home->live_from(at + home->native()->stride); }
+        void advance() {
+            at = NEAP_LIKELY_(home->is_inside(at)) ? home->live_from(at + home->native()->stride)
+                                                   : home->overflow_after(at);
+        }
     };
+
+    struct place {
+        void *block;
+        life *state;
+    };
+
+    place take() {
+        if (NEAP_UNLIKELY_(native()->free_list == nullptr) &&
+            NEAP_UNLIKELY_(native()->fresh == native()->fresh_limit))
+            return take_slow();
+        void *block = neap_pool_alloc(native());
+        return {block, &life_of(block)};
+    }
+    NEAP_NEVER_INLINE_ place take_slow() {
+        void *block = neap_pool_alloc_slow_(native());
+        return {block, life_at(block)};
+    }
 
     static size_t flags_size(uint32_t capacity) { return neap_array_size_(2 * sizeof(life), capacity); }
 
     size_t offset_of(const void *item) const { return reinterpret_cast<uintptr_t>(item) - native()->first; }
     life &life_of(const void *item) const { return flags_[offset_of(item) >> shift_]; }
+    bool is_inside(const void *item) const { return offset_of(item) < items_size_; }
+
+    // Also for an item from the fallback; null for any other address outside.
+    life *life_at(const void *item) const {
+        return is_inside(item) ? &life_of(item)
+                               : reinterpret_cast<life *>(neap_pool_overflow_tag_(native(), item));
+    }
+
+    unsigned char *overflow_after(void *at) const {
+        do
+            at = neap_pool_next_overflow_(native(), at);
+        while (at && *life_at(at) != life::LIVE_);
+        return static_cast<unsigned char *>(at);
+    }
 
     // One of the two ends is null.
     unsigned char *live_from(unsigned char *at) const {
         for (; at < native()->fresh || at < native()->closed_fresh; at += native()->stride)
             if (life_of(at) == life::LIVE_)
                 return at;
-        return nullptr;
+        return overflow_after(nullptr);
     }
 
     // False if it has ended already, as when reset came to it before the item that owns it.
-    bool end_life(T *item) {
-        life &state = life_of(item);
+    static bool end_life(T *item, life &state) {
         if (state != life::LIVE_)
             return false;
         state = life::ENDING_;
@@ -124,16 +164,18 @@ private:
 
     // The C pool gets whatever is no live item too, and names the mistake. It is none to remove an item whose
     // destructor is running, as two that remove each other do.
-    void remove_checked(T *item) {
-        if (offset_of(item) < neap_pool_items_size_(native()) && offset_of(item) % native()->stride == 0) {
-            if (life_of(item) == life::ENDING_)
+    NEAP_NEVER_INLINE_ void remove_checked(T *item) {
+        life *state = item ? life_at(item) : nullptr;
+        if (state && (!is_inside(item) || offset_of(item) % native()->stride == 0)) {
+            if (*state == life::ENDING_)
                 return;
-            end_life(item);
+            end_life(item, *state);
         }
         neap_pool_free_slow_(native(), item);
     }
 
     life *flags_ = nullptr;
+    size_t items_size_ = 0;
     unsigned shift_ = 0;
 };
 

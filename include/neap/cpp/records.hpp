@@ -15,6 +15,8 @@ class records : public NEAP_OWNER_(records) {
 public:
     explicit records(const neap_desc &from) : owner(neap_records_init, &from) {}
 
+    bool owns(const void *address) const { return neap_records_owns(native(), address); }
+
     [[nodiscard]] void *add(size_t size, size_t align, uint32_t *index = nullptr) {
         return neap_records_add(native(), size, align, index);
     }

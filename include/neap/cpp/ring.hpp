@@ -15,6 +15,7 @@ public:
     explicit ring(const neap_desc &from) : owner(neap_ring_init, &from) {}
 
     [[nodiscard]] void *alloc(size_t size, size_t align) { return neap_ring_alloc(native(), size, align); }
+    bool owns(const void *address) const { return neap_ring_owns(native(), address); }
     uint64_t ticket() const { return neap_ring_ticket(native()); }
     void release(uint64_t up_to) { neap_ring_release(native(), up_to); }
 };

@@ -12,6 +12,8 @@ namespace neap {
 class scratch : public NEAP_OWNER_(scratch) {
 public:
     explicit scratch(const neap_desc &from) : owner(neap_scratch_init, &from) {}
+
+    bool owns(const void *address) const { return neap_scratch_owns(native(), address); }
 };
 
 /// A scope on an arena that is not `avoid`: of `source`, or else of the calling thread's own scratch.

@@ -9,11 +9,6 @@
 
 NEAP_BEGIN_C_
 
-// Goes by the address alone, so it takes no lock, and a double free still reaches the heap's checks.
-static inline bool neap_heap_owns_(const neap_heap *heap, const void *block) {
-    return (uintptr_t)block - (uintptr_t)heap->region.base < heap->region.size;
-}
-
 // A product that overflows becomes a size that the heap refuses, and counts.
 static inline void *neap_heap_alloc_items_(neap_heap *heap, size_t count, size_t size) {
     size_t bytes = size != 0 && count > SIZE_MAX / size ? SIZE_MAX : count * size;

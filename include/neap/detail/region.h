@@ -4,9 +4,24 @@
 
 #include <neap/common.h>
 
+// A lock that its holder may take again.
+typedef struct {
+    alignas(8) uint64_t holder;
+    uint32_t lock;
+} neap_turn_;
+
+// The blocks that have come from the fallback.
+typedef struct {
+    neap_allocator fallback;
+    struct neap_overflow_block_ *root, *newest;
+    neap_turn_ *turn, own_turn; // NULL for one thread; frames' arenas share one
+    alignas(8) uint64_t granted, count, bytes, peak_count, peak_bytes;
+} neap_overflow_;
+
 typedef struct neap_region_ {
     unsigned char *base; // NULL unless it holds memory
     uint64_t epoch;      // for marks: the listener steps it on when bytes are freed
+    size_t rewind_reach; // an arena's rewind to below this has more to do than lower the top
     size_t size;         // bytes from base that the allocator may ever use
     size_t committed;    // how many of them can be touched now
     void *block;         // what to give back to the parent or the OS; NULL for a caller's buffer
@@ -22,6 +37,10 @@ typedef struct neap_region_ {
     uint32_t scope_slot; // where neap::malloc keeps track of it, from 1
     uint32_t was_probed; // since its init
     char name[NEAP_NAME_SIZE];
+    neap_room_handler *make_room;
+    neap_refusal_handler *on_soft_limit;
+    uint64_t soft_limit;
+    neap_overflow_ overflow;
 } neap_region_;
 
 // What an allocator has refused or evicted, in items or bytes.

@@ -3,6 +3,7 @@
 #include <neap/arena.h>
 
 DEFINE_SUBJECT_BASICS(arena);
+DEFINE_SUBJECT_OWNS(arena);
 
 static neap_result init(void *self, const neap_desc *desc) {
     return neap_arena_init(self, desc);
@@ -23,7 +24,7 @@ static neap_allocator allocator(void *self) {
 }
 
 const conformance_subject subject = {
-    SUBJECT_BASICS(arena), .traits = PACKS_A_BUFFER | GRANTS_ITS_CAPACITY,
-    .init = init,          .alloc = alloc,
-    .resize = resize,      .allocator = allocator,
+    SUBJECT_BASICS(arena),  .owns = owns,   .traits = OVERFLOWS | PACKS_A_BUFFER | GRANTS_ITS_CAPACITY,
+    .init = init,           .alloc = alloc, .resize = resize,
+    .allocator = allocator,
 };

@@ -3,6 +3,7 @@
 #include <neap/cursor.h>
 
 DEFINE_SUBJECT_BASICS(arena);
+DEFINE_SUBJECT_OWNS(arena);
 
 static neap_result init(void *self, const neap_desc *desc) {
     return neap_arena_init(self, desc);
@@ -16,8 +17,6 @@ static bool alloc(void *self, size_t size, size_t align, grant *granted) {
 }
 
 const conformance_subject subject = {
-    SUBJECT_BASICS(arena),
-    .traits = PACKS_A_BUFFER | GRANTS_ITS_CAPACITY,
-    .init = init,
-    .alloc = alloc,
+    SUBJECT_BASICS(arena), .owns = owns,   .traits = OVERFLOWS | PACKS_A_BUFFER | GRANTS_ITS_CAPACITY,
+    .init = init,          .alloc = alloc,
 };

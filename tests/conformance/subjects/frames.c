@@ -5,6 +5,7 @@
 enum { WORKERS = 3, IN_FLIGHT = 2, FRAME = 4 };
 
 DEFINE_SUBJECT_BASICS(frames);
+DEFINE_SUBJECT_OWNS(frames);
 
 static size_t bytes(void) {
     return neap_frames_bytes(WORKERS, IN_FLIGHT, SUBJECT_BYTES);
@@ -23,5 +24,6 @@ static bool alloc(void *self, size_t size, size_t align, grant *granted) {
 }
 
 const conformance_subject subject = {
-    SUBJECT_BASICS(frames), .traits = GRANTS_ITS_CAPACITY, .bytes = bytes, .init = init, .alloc = alloc,
+    SUBJECT_BASICS(frames), .owns = owns, .traits = OVERFLOWS | GRANTS_ITS_CAPACITY,
+    .bytes = bytes,         .init = init, .alloc = alloc,
 };

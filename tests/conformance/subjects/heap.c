@@ -4,4 +4,4 @@ static neap_result init(void *self, const neap_desc *desc) {
     return neap_heap_init(self, desc);
 }
 
-const conformance_subject subject = {HEAP_SUBJECT, .traits = ROUNDS_SIZES, .init = init};
+const conformance_subject subject = {HEAP_SUBJECT, .traits = OVERFLOWS | ROUNDS_SIZES, .init = init};

@@ -7,6 +7,7 @@
 #include <neap/heap.h>
 
 DEFINE_SUBJECT_BASICS(heap);
+DEFINE_SUBJECT_OWNS(heap);
 
 static bool alloc(void *self, size_t size, size_t align, grant *granted) {
     granted->address = neap_heap_alloc(self, size, align);
@@ -27,6 +28,7 @@ static neap_allocator allocator(void *self) {
 }
 
 #define HEAP_SUBJECT                                                                                         \
-    SUBJECT_BASICS(heap), .alloc = alloc, .free = free_block, .resize = resize, .allocator = allocator
+    SUBJECT_BASICS(heap), .owns = owns, .alloc = alloc, .free = free_block, .resize = resize,                \
+                          .allocator = allocator
 
 #endif

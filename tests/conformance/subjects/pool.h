@@ -7,6 +7,7 @@
 #include <neap/pool.h>
 
 DEFINE_SUBJECT_BASICS(pool);
+DEFINE_SUBJECT_OWNS(pool);
 
 static size_t bytes(void) {
     return neap_pool_bytes(neap_layout_of(ITEM_SIZE, ITEM_ALIGN), SUBJECT_ITEMS);
@@ -27,6 +28,7 @@ static neap_allocator allocator(void *self) {
 }
 
 #define POOL_SUBJECT                                                                                         \
-    SUBJECT_BASICS(pool), .bytes = bytes, .alloc = alloc, .free = free_item, .allocator = allocator
+    SUBJECT_BASICS(pool), .owns = owns, .bytes = bytes, .alloc = alloc, .free = free_item,                   \
+                          .allocator = allocator
 
 #endif

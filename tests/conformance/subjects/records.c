@@ -3,6 +3,7 @@
 #include <neap/records.h>
 
 DEFINE_SUBJECT_BASICS(records);
+DEFINE_SUBJECT_OWNS(records);
 
 static neap_result init(void *self, const neap_desc *desc) {
     return neap_records_init(self, desc);
@@ -29,6 +30,7 @@ static bool get(const void *self, grant *record) {
 
 const conformance_subject subject = {
     SUBJECT_BASICS(records),
+    .owns = owns,
     .traits = ROUNDS_SIZES | IS_SHARED | ALIGNS_AS_ITS_BUFFER,
     .init = init,
     .alloc = add,

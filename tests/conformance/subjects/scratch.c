@@ -3,6 +3,7 @@
 #include <neap/scratch.h>
 
 DEFINE_SUBJECT_BASICS(scratch);
+DEFINE_SUBJECT_OWNS(scratch);
 
 static size_t bytes(void) {
     return 2 * SUBJECT_BYTES;
@@ -19,5 +20,6 @@ static bool alloc(void *self, size_t size, size_t align, grant *granted) {
 }
 
 const conformance_subject subject = {
-    SUBJECT_BASICS(scratch), .traits = GRANTS_ITS_CAPACITY, .bytes = bytes, .init = init, .alloc = alloc,
+    SUBJECT_BASICS(scratch), .owns = owns, .traits = OVERFLOWS | GRANTS_ITS_CAPACITY,
+    .bytes = bytes,          .init = init, .alloc = alloc,
 };

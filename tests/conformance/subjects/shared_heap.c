@@ -6,5 +6,5 @@ static neap_result init(void *self, const neap_desc *desc) {
     return neap_heap_init(self, &shared);
 }
 
-const conformance_subject subject = {HEAP_SUBJECT, .traits = ROUNDS_SIZES | IS_SHARED | CACHES_BLOCKS,
-                                     .init = init};
+const conformance_subject subject = {
+    HEAP_SUBJECT, .traits = OVERFLOWS | ROUNDS_SIZES | IS_SHARED | CACHES_BLOCKS, .init = init};

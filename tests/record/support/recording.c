@@ -30,11 +30,16 @@ int leave_scratch(void **state) {
 
 static char *describe_samples(const trace_frame *frame) {
     GString *text = g_string_new(NULL);
-    for (const trace_sample *sample = frame->samples; sample < frame->samples + frame->sample_count; sample++)
+    for (const trace_sample *sample = frame->samples; sample < frame->samples + frame->sample_count;
+         sample++) {
         g_string_append_printf(
             text, "%s: %" PRIu64 " of %" PRIu64 " %s, peak %" PRIu64 ", %" PRIu64 " refused\n", sample->name,
             sample->used, sample->capacity, sample->unit == NEAP_ITEMS ? "items" : "bytes", sample->peak,
             sample->failures);
+        if (sample->overflow_peak > 0)
+            g_string_append_printf(text, "and %" PRIu64 " overflowed, peak %" PRIu64 "\n", sample->overflows,
+                                   sample->overflow_peak);
+    }
     return g_string_free(text, FALSE);
 }
 

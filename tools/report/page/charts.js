@@ -153,18 +153,20 @@ function usedByFrame({ frames, used }) {
 
 function drawAllocators() {
   const fullestFirst = [...report.allocators].sort((left, right) =>
-    right.refusals - left.refusals || right.peak * left.capacity - left.peak * right.capacity);
+    right.refusals - left.refusals || right.overflows - left.overflows ||
+    right.peak * left.capacity - left.peak * right.capacity);
   const cards = fullestFirst.map(() => text("div", "allocator"));
   byId("allocators").hidden = cards.length === 0;
   byId("allocator-list").append(...cards); // all first, so that each has its final width
   fullestFirst.forEach((allocator, i) => {
-    const { name, unit, capacity, peak, refusals, evictions } = allocator;
+    const { name, unit, capacity, peak, refusals, overflows, evictions } = allocator;
     const words = unit === "bytes" ? bytes : whole;
     if (i < CHARTED_ALLOCATORS)
       addChart(cards[i], { title: name, tint: "ring", values: usedByFrame(allocator), words, hasFrameAxis: true, limit: capacity });
     else
       cards[i].append(text("h3", "", name));
-    const losses = [refusals && countOf(refusals, "refusal"), evictions && countOf(evictions, "eviction")];
+    const losses = [refusals && countOf(refusals, "refusal"), overflows && countOf(overflows, "overflow"),
+      evictions && countOf(evictions, "eviction")];
     cards[i].append(text("p", "hint", `Peak ${words(peak)} of ${words(capacity)} (${percent(peak, capacity)}) `,
       text("span", "bad", losses.filter(Boolean).join(", "))));
   });

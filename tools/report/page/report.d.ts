@@ -63,6 +63,7 @@ interface Allocator {
   capacity: number;
   peak: number;
   refusals: number;
+  overflows: number;
   evictions: number;
   frames: number[];
   used: number[];
