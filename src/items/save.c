@@ -38,10 +38,11 @@ static neap_save_plan plan_save(neap_save_shape shape, save_state state) {
     for (unsigned i = 0; i < shape.column_count; i++)
         row_size += shape.columns[i].stride;
     uint32_t entries = shape.handles->is_keyed ? state.count : state.watermark;
-    neap_save_plan plan = {.entries = SAVE_HEADER_SIZE + (size_t)shape.column_count * SAVE_STRIDE_SIZE};
+    neap_save_plan plan = {.items = SAVE_HEADER_SIZE + (size_t)shape.column_count * SAVE_STRIDE_SIZE};
+    plan.entries = add_size(plan.items, neap_array_size_(row_size, state.count));
     plan.ages = add_size(plan.entries, neap_array_size_(SAVE_ENTRY_SIZE, entries));
-    plan.items = add_size(plan.ages, neap_array_size_(SAVE_AGE_SIZE, shape.handles->ages ? entries : 0));
-    plan.size = add_size(add_size(plan.items, neap_array_size_(row_size, state.count)), SAVE_CHECKSUM_SIZE);
+    size_t ages_size = neap_array_size_(SAVE_AGE_SIZE, shape.handles->ages ? entries : 0);
+    plan.size = add_size(add_size(plan.ages, ages_size), SAVE_CHECKSUM_SIZE);
     return plan;
 }
 

@@ -6,7 +6,16 @@
 #include "little_endian.h"
 #include <neap/table.h>
 
+#ifdef __GNUC__
+#define UNROLL_LOOP _Pragma("GCC unroll 13") // the checksum's inner loop, whole
+#else
+#define UNROLL_LOOP
+#endif
+
 enum { SAVE_ENTRY_SIZE = 8, SAVE_AGE_SIZE = 4, SAVE_CHECKSUM_SIZE = 16 };
+
+/// Long loops go by batches, whose constant length lets gcc vectorise them at -O2.
+enum { SAVE_BATCH = 256 };
 
 /// A container, as far as the format cares.
 typedef struct {
@@ -19,7 +28,7 @@ typedef struct {
 
 /// Where the parts begin. `size` is SIZE_MAX if they could not lie in memory.
 typedef struct {
-    size_t entries, ages, items, size;
+    size_t items, entries, ages, size;
 } neap_save_plan;
 
 // ---- Writing ---------------------------------------------------------------------------------------------

@@ -12,7 +12,6 @@ typedef uint64_t word_pair __attribute__((__vector_size__(16)));
 #define EVEN_WORD(pair) (pair)[0]
 #define ODD_WORD(pair) (pair)[1]
 #define ADD_PAIR(sum, pair) ((sum) += (pair))
-#define UNROLL_PAIRS _Pragma("GCC unroll 13")
 #else
 typedef struct {
     uint64_t even, odd;
@@ -20,12 +19,11 @@ typedef struct {
 #define EVEN_WORD(pair) (pair).even
 #define ODD_WORD(pair) (pair).odd
 #define ADD_PAIR(sum, pair) ((sum).even += (pair).even, (sum).odd += (pair).odd)
-#define UNROLL_PAIRS
 #endif
 
 typedef struct {
     uint64_t of_lines;
-    word_pair lanes[CHECKSUM_PAIRS];
+    word_pair lanes[CHECKSUM_PAIRS]; // each with all those before it, or gcc would load every word twice
 } checksum_grid;
 
 static uint64_t swap_halves(uint64_t word) {
@@ -41,11 +39,11 @@ static void add_checksum_lines(checksum_grid *grid, const unsigned char *bytes, 
     checksum_grid sums = *grid;
     for (; lines > 0; lines--) {
         word_pair line = {0, 0};
-        UNROLL_PAIRS
+        UNROLL_LOOP
         for (size_t i = 0; i < CHECKSUM_PAIRS; i++, bytes += sizeof line) {
             word_pair pair = {load_little_u64(bytes), load_little_u64(bytes + 8)};
-            ADD_PAIR(sums.lanes[i], pair);
             ADD_PAIR(line, pair);
+            ADD_PAIR(sums.lanes[i], line);
         }
         sums.of_lines = hash_word(sums.of_lines, EVEN_WORD(line) + swap_halves(ODD_WORD(line)));
     }
@@ -60,8 +58,11 @@ void neap_save_checksum(const unsigned char *bytes, size_t size, unsigned char c
     add_checksum_lines(&grid, bytes, size / CHECKSUM_LINE);
     add_checksum_lines(&grid, last_line, rest != 0);
     uint64_t of_lanes = size;
-    for (size_t i = 0; i < CHECKSUM_PAIRS; i++)
-        of_lanes = hash_word(hash_word(of_lanes, EVEN_WORD(grid.lanes[i])), ODD_WORD(grid.lanes[i]));
+    word_pair before = {0, 0};
+    for (size_t i = 0; i < CHECKSUM_PAIRS; before = grid.lanes[i++]) {
+        of_lanes = hash_word(of_lanes, EVEN_WORD(grid.lanes[i]) - EVEN_WORD(before));
+        of_lanes = hash_word(of_lanes, ODD_WORD(grid.lanes[i]) - ODD_WORD(before));
+    }
     store_little_u64(checksum, grid.of_lines);
     store_little_u64(checksum + 8, of_lanes);
 }

@@ -1,10 +1,7 @@
-// Packs and unpacks slots: their entries, and their live items in address order.
+// Packs and unpacks slots: their live items in address order, and then their entries.
 #include "../core/inlining.h"
 #include "save.h"
 #include "slots_parts.h"
-
-// Loops go by batches of slots. With a constant length, compilers vectorise them at any optimisation level.
-enum { SLOT_BATCH = 64 };
 
 static neap_save_shape save_shape_of_slots(const neap_slots *slots) {
     return (neap_save_shape){&slots->region, &slots->handles, slots->item.size, NULL, 0};
@@ -30,10 +27,11 @@ static ALWAYS_INLINE void copy_live_items(const neap_slots *slots, unsigned char
         memcpy(out ? out : slots->items, out ? slots->items : in, watermark * size);
         return;
     }
-    for (size_t first = 0, done = 0; first < watermark; first += SLOT_BATCH) {
-        unsigned char live[SLOT_BATCH], *items = slots->items + first * stride;
+    for (size_t first = 0, done = 0; first < watermark; first += SAVE_BATCH) {
+        unsigned char live[SAVE_BATCH], *items = slots->items + first * stride;
         size_t count = 0;
-        for (size_t i = 0, end = min_size(SLOT_BATCH, watermark - first); i < end; i++) {
+        UNROLL_LOOP
+        for (size_t i = 0, end = min_size(SAVE_BATCH, watermark - first); i < end; i++) {
             live[count] = (unsigned char)i;
             count += neap_generation_is_live_(entries[first + i].generation);
         }
@@ -44,13 +42,23 @@ static ALWAYS_INLINE void copy_live_items(const neap_slots *slots, unsigned char
     }
 }
 
-// A live slot's link is a leftover, or was never written.
-static ALWAYS_INLINE void write_slot_entries(unsigned char *restrict out, const neap_entry_ *restrict entries,
-                                             size_t count) {
+// A live slot's link is a leftover, or was never written, so it is packed as zero.
+static ALWAYS_INLINE void write_entry_batch(unsigned char *restrict out, const neap_entry_ *restrict entries,
+                                            size_t count) {
     for (size_t i = 0; i < count; i++) {
-        store_little_u32(out + i * SAVE_ENTRY_SIZE, entries[i].link & (entries[i].generation % 2 - 1));
-        store_little_u32(out + i * SAVE_ENTRY_SIZE + 4, entries[i].generation);
+        uint64_t entry = IS_LITTLE_ENDIAN ? load_little_u64((const unsigned char *)&entries[i])
+                                          : (uint64_t)entries[i].generation << 32 | entries[i].link;
+        uint64_t kept = ((entry >> 32 & 1) - 1) | (uint64_t)UINT32_MAX << 32;
+        store_little_u64(out + i * SAVE_ENTRY_SIZE, entry & kept);
     }
+}
+
+static void write_slot_entries(unsigned char *restrict out, const neap_entry_ *restrict entries,
+                               size_t count) {
+    size_t done = 0;
+    for (; count - done >= SAVE_BATCH; done += SAVE_BATCH)
+        write_entry_batch(out + done * SAVE_ENTRY_SIZE, entries + done, SAVE_BATCH);
+    write_entry_batch(out + done * SAVE_ENTRY_SIZE, entries + done, count - done);
 }
 
 size_t neap_slots_packed_size(const neap_slots *slots) {
@@ -63,13 +71,8 @@ neap_result neap_slots_pack(const neap_slots *slots, void *out, size_t out_size,
     if (result != NEAP_OK)
         return result;
     neap_save_plan plan = neap_save_plan_of(save_shape_of_slots(slots));
-    size_t done = 0, watermark = slots->handles.watermark;
-    for (; watermark - done >= SLOT_BATCH; done += SLOT_BATCH)
-        write_slot_entries(bytes + plan.entries + done * SAVE_ENTRY_SIZE, slots->handles.entries + done,
-                           SLOT_BATCH);
-    write_slot_entries(bytes + plan.entries + done * SAVE_ENTRY_SIZE, slots->handles.entries + done,
-                       watermark - done);
     copy_live_items(slots, bytes + plan.items, NULL);
+    write_slot_entries(bytes + plan.entries, slots->handles.entries, slots->handles.watermark);
     neap_save_finish(bytes, plan.size);
     return NEAP_OK;
 }
@@ -84,8 +87,8 @@ static ALWAYS_INLINE uint32_t count_live_entries(const unsigned char *entries, s
 static uint32_t count_saved_live(const neap_save *save) {
     uint32_t live = 0;
     size_t done = 0, watermark = save->handles.watermark;
-    for (; watermark - done >= SLOT_BATCH; done += SLOT_BATCH)
-        live += count_live_entries(save->entries + done * SAVE_ENTRY_SIZE, SLOT_BATCH);
+    for (; watermark - done >= SAVE_BATCH; done += SAVE_BATCH)
+        live += count_live_entries(save->entries + done * SAVE_ENTRY_SIZE, SAVE_BATCH);
     return live + count_live_entries(save->entries + done * SAVE_ENTRY_SIZE, watermark - done);
 }
 
