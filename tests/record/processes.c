@@ -50,6 +50,13 @@ TEST(so_is_a_program_without_frames_that_replaced_the_game) {
     assert_recorded("sh -c '" SCRIPT "idle10 exec \"$P/static\"; true'", 10, "could not be recorded");
 }
 
+TEST(so_is_one_that_cannot_be_recorded_and_outlasts_the_frames) {
+    assert_recorded(SCRIPT "idle10 fork exec env -i sleep 3", 10, "sleep, which could not be recorded");
+    assert_recorded("sh -c '" SCRIPT "idle10; env -i sleep 3; true'", 10,
+                    "sleep, which could not be recorded");
+    assert_recorded("sh -c 'env -i sleep 2; " SCRIPT "play5000; sleep 2'", 5000, "");
+}
+
 TEST(helpers_and_a_failed_exec_leave_no_gap) {
     assert_recorded("sh -c 'ls /; " SCRIPT "play50; ls /'", 50, "");
     assert_recorded(SCRIPT "play50 fork exec ls", 50, "");
@@ -79,6 +86,7 @@ int main(void) {
         cmocka_unit_test(so_is_a_forked_child_that_plays),
         cmocka_unit_test(another_process_that_played_is_named),
         cmocka_unit_test(so_is_a_program_without_frames_that_replaced_the_game),
+        cmocka_unit_test(so_is_one_that_cannot_be_recorded_and_outlasts_the_frames),
         cmocka_unit_test(helpers_and_a_failed_exec_leave_no_gap),
         cmocka_unit_test(a_pipe_gets_the_first_to_end_a_frame_and_names_the_rest),
         cmocka_unit_test(the_signal_is_known_also_under_a_launcher),

@@ -34,7 +34,8 @@ static bool worked_alongside(const candidate *other, const candidate *game, cons
 // Then the frames may have been a splash, and the game one that marks none.
 static bool outlasted(const candidate *other, const candidate *game, const frame_keeper *frames) {
     uint64_t play_ns = frames->last.ns - game->start_ns;
-    return game->frames > 0 && other->allocs > game->allocs && other->start_ns > game->start_ns &&
+    return game->frames > 0 && (other->is_unrecorded || other->allocs > game->allocs) &&
+           other->start_ns > game->start_ns &&
            other->end_ns > MAX(frames->last.ns, other->start_ns) + MAX(play_ns, SECOND_NS);
 }
 
@@ -46,7 +47,8 @@ void note_left_out(const candidate *other, const candidate *game, transcript *te
     else if (worked_alongside(other, game, &text->frames))
         subject = g_strdup_printf("a forked copy of %s, which allocated while the game played", other->name);
     else if (outlasted(other, game, &text->frames))
-        subject = g_strdup_printf("%s, which ran on long after the last frame", other->name);
+        subject = g_strdup_printf("%s, which %sran on long after the last frame", other->name,
+                                  other->is_unrecorded ? "could not be recorded and " : "");
     if (subject)
         transcript_add_gap(text, (trace_gap){TRACE_GAP_PROCESS, subject, 0});
 }

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t start_ns, end_ns;
     bool was_replaced; ///< by an exec
     bool reached_limit;
+    bool is_unrecorded; ///< so its frames and allocations are not known
     uint64_t frames, allocs, allocs_in_play;
     const char *name; ///< an interned string
 } candidate;

@@ -2,6 +2,7 @@
 
 #include "clock.h"
 #include "common/terminal.h"
+#include "descendants.h"
 #include "ending.h"
 
 #include <signal.h>
@@ -9,6 +10,7 @@
 enum {
     POLL_NS = 2000000,
     SAVE_NS = 200000000,   // what a killed recorder can lose
+    SEARCH_NS = 200000000, // between searches for processes that cannot be recorded
     GRACE_NS = 2000000000, // for a process that was asked to end, or has yet to be heard from
     FRAME_WAIT_SECONDS = 60,
     MAX_SPOOL = 64 << 20 // a process that writes this much is the game, frames or not
@@ -29,6 +31,8 @@ typedef struct {
     uint64_t next_stop_ns;
     uint64_t unattended_ns; // since when neither the command nor the game has run
     bool told_of_wait;
+    GArray *unrecorded; // a candidate for each process that the last search found without a channel, or NULL
+    uint64_t next_search_ns;
 } session;
 
 static process *process_at(const session *run, unsigned index) {
@@ -149,6 +153,44 @@ static void stop_at_limit(session *run, uint64_t now) {
         kill(run->command.pid, step < 3 ? SIGTERM : SIGKILL);
 }
 
+// One in another pid namespace could be any process. What replaced the game has a gap of its own.
+static bool may_be_recorded(const session *run, int32_t pid) {
+    for (unsigned i = 0; i < run->processes->len; i++) {
+        const process *each = process_at(run, i);
+        if (each->summary.pid == pid || (each->summary.pid == 0 && each->channel_index >= 0))
+            return true;
+    }
+    return false;
+}
+
+static bool was_unrecorded(const session *run, int32_t pid) {
+    for (unsigned i = 0; run->unrecorded && i < run->unrecorded->len; i++)
+        if (g_array_index(run->unrecorded, candidate, i).pid == pid)
+            return true;
+    return false;
+}
+
+// A splash may start a game that is static or has lost LD_PRELOAD, and that is never heard from. Any process
+// lacks a channel for a moment as it starts and ends, so it must be found twice in a row.
+static void search_for_unrecorded(session *run, uint64_t now) {
+    if (!has_frames(run) || reached_limit(run) || now < run->next_search_ns ||
+        now < run->leader->text.frames.last.ns + SEARCH_NS)
+        return;
+    run->next_search_ns = now + SEARCH_NS;
+    GArray *found = list_descendants();
+    for (unsigned i = found->len; i-- > 0;) {
+        candidate other = g_array_index(found, candidate, i);
+        other.end_ns = now;
+        other.is_unrecorded = true;
+        if (may_be_recorded(run, other.pid))
+            g_array_remove_index_fast(found, i);
+        else if (was_unrecorded(run, other.pid))
+            g_array_append_val(run->left_out, other);
+    }
+    g_clear_pointer(&run->unrecorded, g_array_unref);
+    run->unrecorded = found;
+}
+
 // A launcher may start the game in the background and exit.
 static bool is_over(session *run, uint64_t now) {
     if (!run->command.ended)
@@ -220,7 +262,9 @@ session_result session_run(const recording_plan *plan, const char *library, outp
         now = monotonic_ns();
         save(&run, now);
         stop_at_limit(&run, now);
+        search_for_unrecorded(&run, now);
     } while (!is_over(&run, now));
+    g_clear_pointer(&run.unrecorded, g_array_unref);
     run.channels.board->closed = true;
     read_processes(&run, true);
 
