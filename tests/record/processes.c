@@ -78,6 +78,11 @@ TEST(the_signal_is_known_also_under_a_launcher) {
 
 TEST(a_crash_handler_that_exits_does_not_hide_the_crash) {
     assert_killed(SCRIPT "play5 caught", SIGSEGV);
+    assert_killed(SCRIPT "play5 once", SIGSEGV);
+}
+
+TEST(a_game_that_only_blocks_a_crash_signal_has_not_crashed) {
+    assert_recorded(SCRIPT "mask play5", 5, "");
 }
 
 int main(void) {
@@ -91,6 +96,7 @@ int main(void) {
         cmocka_unit_test(a_pipe_gets_the_first_to_end_a_frame_and_names_the_rest),
         cmocka_unit_test(the_signal_is_known_also_under_a_launcher),
         cmocka_unit_test(a_crash_handler_that_exits_does_not_hide_the_crash),
+        cmocka_unit_test(a_game_that_only_blocks_a_crash_signal_has_not_crashed),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

@@ -6,6 +6,7 @@
 //   worker         a child allocates until the parent ends
 //   exec           runs the rest as a command
 //   raiseN         dies of that signal; caught: exits from the handler of a crash
+//   once           the same, with the `signal` of strict ISO C; mask: blocks a crash signal
 #include "graphics.h"
 #include "subject.h"
 
@@ -46,6 +47,13 @@ static void exit_with_1(int number) {
     _exit(1);
 }
 
+static void block_abort(void) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGABRT);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
 static bool is(const char *word, const char *step) {
     return strncmp(word, step, strlen(step)) == 0;
 }
@@ -77,6 +85,10 @@ int main(int argc, char **argv) {
             raise(count);
         else if (is(word, "caught") && signal(SIGSEGV, exit_with_1) != SIG_ERR)
             raise(SIGSEGV);
+        else if (is(word, "once") && sysv_signal(SIGSEGV, exit) != SIG_ERR)
+            raise(SIGSEGV);
+        else if (is(word, "mask"))
+            block_abort();
         while (count-- > 0)
             play_frame(word);
     }
