@@ -62,6 +62,13 @@ TEST(real_ones_are_seen_when_preloaded_before_or_after_the_recorder) {
     }
 }
 
+TEST(a_sanitizers_strdup_is_seen) {
+    if (*run_line("LD_PRELOAD=libasan.so.8 ASAN_OPTIONS=detect_leaks=0 \"$P/copies\"")->err)
+        skip();
+    assert_seen("sh -c 'LD_PRELOAD=libasan.so.8:$LD_PRELOAD ASAN_OPTIONS=detect_leaks=0 \"$P/copies\"'",
+                "+4 -4 +5 -5 ");
+}
+
 TEST(jemalloc_is_seen_when_linked_in) {
     need_file(PROGRAMS "operators-jemalloc");
     const recording *run = record("\"$P/operators-jemalloc\"");
@@ -78,6 +85,7 @@ int main(void) {
         cmocka_unit_test(one_that_cannot_be_watched_is_named),
         cmocka_unit_test(one_that_only_passes_calls_on_is_no_gap),
         cmocka_unit_test(real_ones_are_seen_when_preloaded_before_or_after_the_recorder),
+        cmocka_unit_test(a_sanitizers_strdup_is_seen),
         cmocka_unit_test(jemalloc_is_seen_when_linked_in),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);

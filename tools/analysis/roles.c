@@ -25,11 +25,12 @@ static rule driver_module = {
         "|wayland-(?:client|cursor|egl|server)"
         "))\\.so(?:\\.[0-9]+)*$"};
 
-// C and C++, OpenMP, Fortran, Ada, Objective-C, D, Swift and Rust.
+// C and C++, OpenMP, Fortran, Ada, Objective-C, D, Swift, Rust and gcc's sanitizers.
 static rule runtime_module = {
     .pattern =
         "^(?:libc|libdl|libpthread|libstdc\\+\\+|libc\\+\\+(?:abi)?|libgcc_s|libg?omp|libgfortran|libgnat|"
-        "libobjc|libg?phobos2?|libg?druntime|libswiftCore)[-.]|^libstd-[0-9a-f]+\\.so|^ld-(?:linux|musl)"};
+        "libobjc|libg?phobos2?|libg?druntime|libswiftCore|lib[alt]san)[-.]|^libstd-[0-9a-f]+\\.so|^ld-(?:"
+        "linux|musl)"};
 
 static rule library_source = {
     .pattern =

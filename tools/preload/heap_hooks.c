@@ -2,6 +2,7 @@
 #include "routes.h"
 #include "send.h"
 #include "stack.h"
+#include "text.h"
 #include "unwind.h"
 
 enum { PAGE = 4096 };
@@ -120,8 +121,22 @@ static bool log_free(hooked_call *call) {
     return true;
 }
 
+// Only the result tells the size.
+static bool log_copy(hooked_call *call) {
+    if (!is_logged(call))
+        return false;
+    call_message sent = {0};
+    uint64_t end = run_with_stack(call, &sent);
+    if (sent.address) {
+        sent.size = strlen((const char *)sent.address) + 1;
+        send_call(MESSAGE_ALLOC, sent, end);
+    }
+    return true;
+}
+
 bool is_heap_hook(const hook *watched) {
-    return watched->handle == log_alloc || watched->handle == log_resize || watched->handle == log_free;
+    return watched->handle == log_alloc || watched->handle == log_copy || watched->handle == log_resize ||
+           watched->handle == log_free;
 }
 
 // ---- Names -----------------------------------------------------------------------------------------------
@@ -198,6 +213,15 @@ static const hook mimalloc_extras[] = {
     {0},
 };
 
+// A sanitizer's own versions of these take their blocks from its heap without a call of malloc.
+static const hook string_copies[] = {
+    {.name = "strdup", .handle = log_copy},
+    {.name = "strndup", .handle = log_copy},
+    {.name = "__strdup", .handle = log_copy},
+    {.name = "__strndup", .handle = log_copy},
+    {0},
+};
+
 void add_heap_hooks(void) {
     // glibc, jemalloc as C and as Rust name it, mimalloc, tcmalloc, rpmalloc and oneTBB.
     static const char *const prefixes[] = {"", "__libc_", "je_", "_rjem_", "mi_", "tc_", "rp", "scalable_"};
@@ -207,6 +231,7 @@ void add_heap_hooks(void) {
     add_hooks("je_", jemalloc_extras);
     add_hooks("_rjem_", jemalloc_extras);
     add_hooks("mi_", mimalloc_extras);
+    add_hooks(SANITIZER_PREFIX, string_copies);
     add_hooks("_Znwm", new_forms);
     add_hooks("_Znam", new_forms);
     add_hooks("_ZdlPv", delete_forms);

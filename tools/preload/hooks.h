@@ -26,6 +26,9 @@ void add_hooks(const char *prefix, const hook *list);
 /// NULL if there is none.
 const hook *hook_named(const char *name);
 
+/// Before the second name that a sanitizer gives to each function that it replaces.
+#define SANITIZER_PREFIX "__interceptor_"
+
 void add_heap_hooks(void);
 bool is_heap_hook(const hook *watched);
 

@@ -91,6 +91,14 @@ static bool defines_allocator(symbol_table table) {
     return false;
 }
 
+// It calls its malloc both through the loader and directly.
+static bool is_sanitizer(symbol_table table) {
+    for (const Elf64_Sym *each = table.begin; each < table.end; each++)
+        if (after_prefix(table.names + each->st_name, SANITIZER_PREFIX) && heap_hook_of(table, each))
+            return true;
+    return false;
+}
+
 // Several names may share a function. A free that does nothing hides nothing.
 static void patch_table(const module *loaded, stub_area *stubs, symbol_table table, bool only_local) {
     for (const Elf64_Sym *each = table.begin; each < table.end; each++) {
@@ -193,7 +201,8 @@ void patch_directly_called(const module *loaded, stub_area *stubs) {
         return;
     bool is_main = is_executable(loaded->map);
     symbol_table exported = dynamic_symbols(loaded);
-    if (is_main || (defines_allocator(exported) && !heap_use_of(loaded).binds_own))
+    if (is_main ||
+        (defines_allocator(exported) && (!heap_use_of(loaded).binds_own || is_sanitizer(exported))))
         patch_table(loaded, stubs, exported, false);
 
     mapped_file file = map_file(is_main ? "/proc/self/exe" : loaded->map->l_name);
