@@ -5,7 +5,9 @@ endif()
 add_compile_options(-fno-builtin) # or the compiler drops an allocation whose block is never used
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsized-deallocation>)
 
-neap_add_test(operators SOURCES operators.cpp LIBRARIES neap::malloc)
+if(NOT NEAP_ONLY_C)
+    neap_add_test(operators SOURCES operators.cpp LIBRARIES neap::malloc)
+endif()
 if(CMAKE_CROSSCOMPILING)
     return()
 endif()

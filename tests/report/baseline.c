@@ -161,6 +161,15 @@ TEST(the_start_up_is_at_least_as_long_as_a_reports) {
                "no site new or worse in frames 60 to 200");
     assert_refused(NEAP("check", "old.neap", "--baseline=old.json", "--range=:50"),
                    "as long as the baseline's");
+    assert_refused(NEAP("check", "old.neap", "--baseline=old.json", "--range=30:"), "later than --range");
+}
+
+TEST(loading_that_is_longer_than_the_baselines_is_named) {
+    play_baseline(HABITS(EACH_FRAME("tick", 3)));
+    play_begin("new.neap", "game");
+    play_habits(FRAMES, HABITS(EACH_FRAME("tick", 3), BURST("intro", 9000, 6)));
+    assert_has(NEAP("check", "new.neap", "--baseline=old.json").out, "frames 1 to 6 look like loading");
+    assert_has(NEAP("check", "new.neap", "--baseline=old.json", "--skip=1").out, "1 site new or worse");
 }
 
 TEST(a_function_that_only_one_side_takes_for_a_wrapper_changes_nothing) {
@@ -193,6 +202,7 @@ int main(void) {
         cmocka_unit_test(a_rare_site_is_chance_in_the_same_build_and_new_in_another),
         cmocka_unit_test(recordings_of_other_lengths_and_later_loading_pass),
         cmocka_unit_test(the_start_up_is_at_least_as_long_as_a_reports),
+        cmocka_unit_test(loading_that_is_longer_than_the_baselines_is_named),
         cmocka_unit_test(a_function_that_only_one_side_takes_for_a_wrapper_changes_nothing),
         cmocka_unit_test(a_report_of_the_first_release_is_a_baseline),
     };

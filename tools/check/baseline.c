@@ -153,6 +153,11 @@ int check_baseline(const side *baseline, const char *name, const profile *run, u
         printf("      Frames took %s times as long as the baseline's, so sites that vary were allowed as "
                "much more.\n",
                AS_RATE(given.slowdown));
+    if (run->startup_frames > baseline->startup_frames && !run->options.has_skip && !run->options.has_first)
+        printf("      Not compared: frames %u to %u look like loading, though not in the baseline. --skip %u "
+               "compares them.\n",
+               (unsigned)baseline->startup_frames, run->startup_frames - 1,
+               (unsigned)baseline->startup_frames);
     if (rare > 0)
         printf("      Too rare to tell from chance: %s that the baseline lacks. `neap diff` lists them.\n",
                AS_COUNT_OF(rare, "site"));

@@ -182,6 +182,11 @@ static int check_against(const request *asked, const side *baseline) {
                  AS_COUNT_OF(baseline->startup_frames, "frame"));
         return EXIT_UNUSABLE;
     }
+    if (chosen.has_first && run->startup_frames > MAX(chosen.first, chosen.skip)) {
+        complain("the baseline starts at frame %u, later than --range. Save it with the same --range.",
+                 run->startup_frames);
+        return EXIT_UNUSABLE;
+    }
     return check_baseline(baseline, intern_printable(asked->baseline), run, frames_allowed(asked, run));
 }
 
