@@ -82,6 +82,8 @@ typedef struct {
     neap_room_handler *make_room;
     uint64_t soft_limit;                 ///< whenever a request takes the bytes or items in use past this ...
     neap_refusal_handler *on_soft_limit; ///< ... it is granted all the same, and this hears of it
+
+    struct neap_budgets *budgets; ///< a tree to show it in, with its children; see budgets.h
 } neap_desc;
 
 /// For neap_desc.flags.

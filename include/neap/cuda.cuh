@@ -60,8 +60,8 @@ static inline const char *neap_cuda_arena_mistake_(size_t granule, const neap_de
     if (desc->parent.resize || desc->parent.release || desc->flags || desc->fail_at || desc->on_refusal)
         return "a GPU arena takes no desc.parent, flags, fail_at or on_refusal";
     if (desc->fallback.resize || desc->fallback.release || desc->make_room || desc->soft_limit ||
-        desc->on_soft_limit)
-        return "a GPU arena takes no desc.fallback, make_room or soft limit";
+        desc->on_soft_limit || desc->budgets)
+        return "a GPU arena takes no desc.fallback, make_room, soft limit or budgets";
     return nullptr;
 }
 

@@ -5,6 +5,7 @@
 #include <neap/arena.h>
 #include <neap/array.h>
 #include <neap/atomic_arena.h>
+#include <neap/budgets.h>
 #include <neap/checks.h>
 #include <neap/common.h>
 #include <neap/count.h>

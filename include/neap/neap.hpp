@@ -12,6 +12,7 @@
 #include <neap/cpp/atomic_arena.hpp>
 #include <neap/cpp/block_pool.hpp>
 #include <neap/cpp/bound.hpp>
+#include <neap/cpp/budgets.hpp>
 #include <neap/cpp/cursor.hpp>
 #include <neap/cpp/double_stack.hpp>
 #include <neap/cpp/frames.hpp>

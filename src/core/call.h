@@ -6,6 +6,7 @@
 #include "arithmetic.h"
 #include "hooks.h"
 #include "lock.h"
+#include "members.h"
 #include "overflow.h"
 #include <neap/detail/bytes.h>
 

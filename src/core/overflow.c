@@ -3,6 +3,7 @@
 #include "../os/os.h"
 #include "hooks.h"
 #include "lock.h"
+#include "members.h"
 #include "plan.h"
 #include <neap/detail/bytes.h>
 
@@ -134,6 +135,7 @@ static void give_to_fallback(neap_region_ *region, overflow_block *block) {
     neap_allocator fallback = region->overflow.fallback;
     size_t align = (size_t)1 << block->align_bits;
     remove_from_tree(&region->overflow.root, block);
+    drop_children_in(region, block + 1, block->size);
     if (fallback.release)
         fallback.release(fallback.self, (unsigned char *)(block + 1) - lead_for(align), block->taken, align);
 }

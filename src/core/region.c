@@ -1,6 +1,7 @@
 #include "region.h"
 #include "../os/os.h"
 #include "hooks.h"
+#include "members.h"
 #include "name.h"
 #include "overflow.h"
 #include "plan.h"
@@ -75,6 +76,8 @@ static const char *mistake_in_desc(const neap_kind *kind, const neap_desc *desc)
         return "desc.size is 0; with desc.buffer, it must be the buffer's size";
     if (desc->parent.release && !desc->parent.resize)
         return "desc.parent has no resize function";
+    if (desc->budgets && desc->budgets->capacity == 0)
+        return "desc.budgets is not set up; call neap_budgets_init first";
     if (desc->checks & ~(unsigned)(NEAP_CHECK_ALL | NEAP_CHECK_LEAKS))
         return "desc.checks has a bit that is not a NEAP_CHECK_ flag";
     if (desc->max_size != 0 && desc->max_size < desc->size)
@@ -87,12 +90,20 @@ static const char *mistake_in_desc(const neap_kind *kind, const neap_desc *desc)
     return mistake ? mistake : mistake_in_flags(desc->flags & ~(kind->flags | (on_pages ? PAGE_FLAGS : 0U)));
 }
 
-neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, const neap_desc *desc) {
-    desc = neap_desc_or_default(desc);
+static bool leads_back_to(const neap_region_ *region, neap_allocator fallback) {
+    const neap_region_ *next = neap_region_of_parent(fallback);
+    while (next && next != region)
+        next = neap_region_of_parent(next->overflow.fallback);
+    return next != NULL;
+}
+
+static neap_result take_desc(neap_region_ *region, const neap_kind *kind, const neap_desc *desc) {
     *region = (neap_region_){0};
     const char *mistake = mistake_in_desc(kind, desc);
     if (mistake)
         return neap_bad_argument(desc, mistake);
+    if (leads_back_to(region, desc->fallback))
+        return neap_bad_argument(desc, "desc.fallback is the allocator itself, or falls back on it");
     name_copy(region->name, sizeof region->name, desc->name ? desc->name : kind->name);
     neap_note_init(region->name);
     region->flags = desc->flags | (desc->flags & NEAP_SHARED ? NEAP_LOCKED : 0U); // behind the caches
@@ -110,6 +121,22 @@ neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, 
         return neap_no_memory(desc, "there is no memory for its checks");
     }
     return NEAP_OK;
+}
+
+// A full tree fails no init: a game must not end for the sake of its overlay.
+static neap_result join_tree(neap_region_ *region, const neap_kind *kind, const neap_desc *desc) {
+    if ((kind->checks != 0 || kind->is_member) &&
+        neap_members_join(region, kind->name, desc->budgets, desc->parent, true) == NEAP_BAD_ARGUMENT)
+        return neap_bad_argument(desc, "desc.budgets is not the tree that its parent or its siblings are in");
+    return NEAP_OK;
+}
+
+neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, const neap_desc *desc) {
+    desc = neap_desc_or_default(desc);
+    neap_result result = take_desc(region, kind, desc);
+    if (result == NEAP_OK && (result = join_tree(region, kind, desc)) != NEAP_OK)
+        neap_region_destroy(region);
+    return result;
 }
 
 // Commits whole pages, though the last may reach past region->size.
@@ -181,9 +208,11 @@ static neap_result take(neap_region_ *region, const neap_desc *desc, neap_layout
 
 static neap_result init(neap_region_ *region, const neap_kind *kind, const neap_desc *desc, neap_layout block,
                         size_t budget, size_t committed) {
-    neap_result result = neap_region_init_empty(region, kind, desc);
+    neap_result result = take_desc(region, kind, desc);
     if (result == NEAP_OK)
         result = take(region, desc, block, budget, committed);
+    if (result == NEAP_OK)
+        result = join_tree(region, kind, desc);
     if (result != NEAP_OK)
         neap_region_destroy(region);
     else
@@ -208,6 +237,7 @@ neap_result neap_region_init_planned(neap_region_ *region, const neap_kind *kind
 
 void neap_region_destroy(neap_region_ *region) {
     TELL(neap_on_destroy, region);
+    neap_members_leave(region);
     neap_overflow_free_from(region, 0);
     neap_layout block = region->block_layout;
     if (neap_region_is_on_pages(region))

@@ -86,8 +86,6 @@ static void empty_heap(neap_heap *heap) {
 
 neap_result neap_heap_init(neap_heap *heap, const neap_desc *desc) {
     *heap = (neap_heap){0};
-    if (desc && desc->fallback.self == heap)
-        return neap_bad_argument(desc, "desc.fallback is the allocator itself");
     neap_result result = neap_region_init_sized(&heap->region, &heap_kind, desc);
     if (result != NEAP_OK)
         return result;
@@ -114,6 +112,7 @@ void neap_heap_destroy(neap_heap *heap) {
 
 void neap_heap_reset(neap_heap *heap) {
     neap_region_announce_clear(&heap->region, false);
+    drop_all_children(&heap->region);
     neap_overflow_free_from(&heap->region, 0);
     enter_call(&heap->region);
     TELL(neap_on_reset, &heap->region, 0, 0);
@@ -207,5 +206,6 @@ static void release_to_heap(void *self, void *block, size_t size, size_t align) 
 }
 
 neap_allocator neap_heap_allocator(neap_heap *heap) {
-    return (neap_allocator){resize_in_heap, release_to_heap, heap};
+    return note_parent(HEAP_PARENT, offsetof(neap_heap, region),
+                       (neap_allocator){resize_in_heap, release_to_heap, heap});
 }

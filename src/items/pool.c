@@ -156,17 +156,13 @@ static NEVER_INLINE bool take_items_past_budget(neap_pool *pool, void **items, s
 }
 
 // A fallback that could never give an item is a mistake, which would otherwise show only once it is needed.
-static const char *mistake_in_fallback(const neap_pool *pool, neap_layout item, neap_allocator fallback) {
-    if (fallback.self == pool)
-        return "desc.fallback is the allocator itself";
+static bool is_pool_of_smaller_items(neap_allocator fallback, neap_layout item) {
     if (fallback.resize != neap_pool_allocator(NULL).resize || !neap_is_power_of_two(item.align))
-        return NULL;
+        return false;
     const neap_pool *other = fallback.self;
     neap_layout block = neap_overflow_layout(item.size, item.align);
-    if (has_fallback(&other->region) || (block.size <= other->item.size && block.align <= other->item.align))
-        return NULL;
-    return "desc.fallback is a pool whose items have no room for an item after a header of 64 bytes, aligned "
-           "to 16";
+    return other->capacity != 0 && !has_fallback(&other->region) &&
+           (block.size > other->item.size || block.align > other->item.align);
 }
 
 // ---- The public calls ------------------------------------------------------------------------------------
@@ -184,9 +180,10 @@ neap_result neap_pool_init_with_extra_(neap_pool *pool, neap_layout item, uint32
     *pool = (neap_pool){0};
     neap_region_ *region = &pool->region;
     desc = neap_desc_or_default(desc);
-    const char *mistake = mistake_in_fallback(pool, item, desc->fallback);
-    if (mistake)
-        return neap_bad_argument(desc, mistake);
+    if (is_pool_of_smaller_items(desc->fallback, item))
+        return neap_bad_argument(desc,
+                                 "desc.fallback is a pool; its items must be aligned to 16, and 64 bytes "
+                                 "larger for a header");
     neap_layout cell = pool_cell(item, planned_red_zone(&pool_kind, desc));
     if (!neap_desc_has_room_for(desc, plan_pool(cell, capacity, extra)))
         cell = pool_cell(item, 0);
@@ -219,6 +216,7 @@ void neap_pool_destroy(neap_pool *pool) {
 }
 
 void neap_pool_reset(neap_pool *pool) {
+    drop_all_children(&pool->region);
     neap_overflow_free_from(&pool->region, 0);
     enter_call(&pool->region);
     pool->peak = peak_items(pool);
@@ -406,5 +404,6 @@ static void release_to_pool(void *self, void *block, size_t size, size_t align) 
 }
 
 neap_allocator neap_pool_allocator(neap_pool *pool) {
-    return (neap_allocator){resize_in_pool, release_to_pool, pool};
+    return note_parent(POOL_PARENT, offsetof(neap_pool, region),
+                       (neap_allocator){resize_in_pool, release_to_pool, pool});
 }

@@ -26,7 +26,7 @@ static void set_top(neap_arena *arena, size_t used) {
     if (!region->base)
         return;
     size_t room = HAS_LISTENER(region) ? 0 : region->committed - used;
-    region->rewind_reach = arena->cleanup_reach;
+    region->rewind_reach = max_size(arena->cleanup_reach, region->child_reach);
     if (NEAP_UNLIKELY_(region->flags & HAS_SOFT_LIMIT)) {
         uint64_t in_use = used + overflow_bytes(region);
         if (in_use <= region->soft_limit)
@@ -53,7 +53,10 @@ static void lower_top(neap_arena *arena, size_t used, uint64_t refused_bytes) {
 }
 
 static void free_above(neap_arena *arena, size_t used, uint64_t refused_bytes) {
-    TELL(neap_on_free, &arena->region, used, neap_arena_used_(arena) - used);
+    size_t freed = neap_arena_used_(arena) - used;
+    TELL(neap_on_free, &arena->region, used, freed);
+    if (freed != 0)
+        drop_children_in(&arena->region, arena->region.base + used, freed);
     lower_top(arena, used, refused_bytes);
 }
 
@@ -128,8 +131,6 @@ static void run_cleanups_above(neap_arena *arena, size_t used, uint64_t refused_
 
 neap_result neap_arena_init(neap_arena *arena, const neap_desc *desc) {
     *arena = (neap_arena){0};
-    if (desc && desc->fallback.self == arena)
-        return neap_bad_argument(desc, "desc.fallback is the allocator itself");
     neap_result result = neap_region_init_sized(&arena->region, &arena_kind, desc);
     set_top(arena, 0);
     return result;
@@ -145,6 +146,7 @@ void neap_arena_destroy(neap_arena *arena) {
 
 void neap_arena_reset(neap_arena *arena) {
     run_cleanups_above(arena, 0, 0);
+    drop_all_children(&arena->region);
     neap_overflow_free_from(&arena->region, 0);
     enter_call(&arena->region);
     size_t used = neap_arena_used_(arena);
@@ -318,5 +320,6 @@ static void release_to_arena(void *self, void *block, size_t size, size_t align)
 }
 
 neap_allocator neap_arena_allocator(neap_arena *arena) {
-    return (neap_allocator){resize_in_arena, release_to_arena, arena};
+    return note_parent(ARENA_PARENT, offsetof(neap_arena, region),
+                       (neap_allocator){resize_in_arena, release_to_arena, arena});
 }

@@ -11,17 +11,19 @@
 
 /// Sets `arena` up as "NAME/NUMBER" from `part`, which is the group's desc with one arena's sizes. `slice` is
 /// its memory, or NULL on OS pages.
-static inline neap_result arena_group_init_part(neap_arena *arena, const neap_region_ *group, unsigned number,
+static inline neap_result arena_group_init_part(neap_arena *arena, neap_region_ *group, unsigned number,
                                                 neap_desc part, void *slice) {
     char name[NEAP_NAME_SIZE];
     name_part(name, group->name, number);
     part.name = name;
     part.buffer = slice;
+    part.budgets = NULL;
     part.parent = (neap_allocator){0};
     if (slice)
         part.max_size = 0;
     neap_result result = neap_arena_init(arena, &part);
     arena->region.overflow.turn = group->overflow.turn;
+    arena->region.group = group;
     return result;
 }
 

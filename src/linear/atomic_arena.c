@@ -57,6 +57,7 @@ void neap_atomic_arena_destroy(neap_atomic_arena *arena) {
 }
 
 void neap_atomic_arena_reset(neap_atomic_arena *arena) {
+    drop_all_children(&arena->region);
     enter_call(&arena->region);
     neap_stats stats = neap_atomic_arena_stats(arena);
     arena->peak = stats.peak;
@@ -232,5 +233,6 @@ static void release_to_atomic_arena(void *self, void *block, size_t size, size_t
 }
 
 neap_allocator neap_atomic_arena_allocator(neap_atomic_arena *arena) {
-    return (neap_allocator){resize_in_atomic_arena, release_to_atomic_arena, arena};
+    return note_parent(ATOMIC_PARENT, offsetof(neap_atomic_arena, region),
+                       (neap_allocator){resize_in_atomic_arena, release_to_atomic_arena, arena});
 }

@@ -267,6 +267,7 @@ static size_t stack_lower_to(neap_double_stack *stack, neap_end end, size_t used
 }
 
 void neap_double_stack_reset(neap_double_stack *stack) {
+    drop_all_children(&stack->region);
     enter_call(&stack->region);
     size_t low = stack_lower_to(stack, NEAP_LOW, 0, 0), high = stack_lower_to(stack, NEAP_HIGH, 0, 0);
     TELL(neap_on_reset, &stack->region, low, high + (stack->region.size - stack->capacity));
@@ -294,9 +295,11 @@ void neap_double_stack_rewind(neap_double_stack *stack, neap_end_mark mark) {
     size_t used = tops_at(tops_load(stack), mark.end);
     if (may_rewind(&stack->region,
                    (neap_rewind){mark.end, mark.stack == stack, mark.epoch, mark.used, used})) {
+        size_t from = mark.end == NEAP_LOW ? mark.used : stack->capacity - used;
+        if (used != mark.used)
+            drop_children_in(&stack->region, stack->region.base + from, used - mark.used);
         stack_lower_to(stack, mark.end, mark.used, mark.refused_bytes);
-        TELL(neap_on_free, &stack->region, mark.end == NEAP_LOW ? mark.used : stack->capacity - used,
-             used - mark.used);
+        TELL(neap_on_free, &stack->region, from, used - mark.used);
     }
     leave_call(&stack->region);
 }
@@ -376,6 +379,8 @@ static void release_to_high_end(void *self, void *block, size_t size, size_t ali
 
 neap_allocator neap_double_stack_allocator(neap_double_stack *stack, neap_end end) {
     if (end == NEAP_LOW)
-        return (neap_allocator){resize_at_low_end, release_to_low_end, stack};
-    return (neap_allocator){resize_at_high_end, release_to_high_end, stack};
+        return note_parent(LOW_PARENT, offsetof(neap_double_stack, region),
+                           (neap_allocator){resize_at_low_end, release_to_low_end, stack});
+    return note_parent(HIGH_PARENT, offsetof(neap_double_stack, region),
+                       (neap_allocator){resize_at_high_end, release_to_high_end, stack});
 }

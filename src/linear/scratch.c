@@ -3,7 +3,8 @@
 #include "../core/region.h"
 #include "arena_group.h"
 
-static const neap_kind scratch_kind = {.name = "scratch", .grows = true, .overflows = true};
+static const neap_kind scratch_kind = {
+    .name = "scratch", .grows = true, .overflows = true, .is_member = true};
 
 neap_result neap_scratch_init(neap_scratch *scratch, const neap_desc *desc) {
     desc = neap_desc_or_default(desc);

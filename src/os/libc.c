@@ -24,7 +24,7 @@ static void free_in_libc(void *block) {
 enum { REALLOC_ALIGN = alignof(max_align_t) };
 
 static void *alloc_aligned_in_libc(size_t size, size_t align) {
-#ifdef NEAP_OS_POSIX // older versions of Android and macOS have no aligned_alloc
+#if defined(__APPLE__) || defined(__ANDROID__) // whose older versions have no aligned_alloc
     void *block;
     return posix_memalign(&block, align, size) == 0 ? block : NULL;
 #else

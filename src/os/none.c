@@ -33,6 +33,11 @@ bool neap_os_discard(void *pages, size_t size) {
     return false;
 }
 
+size_t neap_os_resident_bytes(const void *bytes, size_t size) {
+    (void)bytes;
+    return size;
+}
+
 void neap_os_release(void *pages, size_t size) {
     (void)pages, (void)size;
 }

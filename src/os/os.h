@@ -24,6 +24,9 @@ bool neap_os_decommit(void *pages, size_t size, unsigned flags);
 /// Gives the memory of committed pages back. They stay usable, lose their contents, and fault when touched.
 bool neap_os_discard(void *pages, size_t size);
 
+/// How many of these bytes, which may lie at any address, are in memory; all where the system cannot tell.
+size_t neap_os_resident_bytes(const void *bytes, size_t size);
+
 /// Ends a whole reservation.
 void neap_os_release(void *pages, size_t size);
 

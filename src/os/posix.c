@@ -83,6 +83,29 @@ bool neap_os_discard(void *pages, size_t size) {
 #endif
 }
 
+#ifdef __linux__
+size_t neap_os_resident_bytes(const void *bytes, size_t size) {
+    unsigned char states[2048];
+    size_t page_size = neap_os_page_size(0), resident = 0;
+    uintptr_t from = (uintptr_t)bytes, to = from + size;
+    int kept = errno;
+    for (uintptr_t page = from - from % page_size; page < to;) {
+        size_t length = to - page < sizeof states * page_size ? to - page : sizeof states * page_size;
+        bool is_known = mincore((void *)page, length, states) == 0;
+        for (size_t i = 0; i * page_size < length; i++, page += page_size)
+            if (!is_known || states[i] & 1)
+                resident += (to - page < page_size ? to : page + page_size) - (page < from ? from : page);
+    }
+    errno = kept;
+    return resident;
+}
+#else
+size_t neap_os_resident_bytes(const void *bytes, size_t size) {
+    (void)bytes;
+    return size;
+}
+#endif
+
 void neap_os_release(void *pages, size_t size) {
     (void)munmap(pages, size);
 }

@@ -5,8 +5,9 @@
 #include "../core/region.h"
 #include "../os/observers.h"
 #include "../os/os.h"
+#include "measures.h"
 
-static const neap_kind telemetry_kind = {.name = "telemetry"};
+static const neap_kind telemetry_kind = {.name = "telemetry", .is_member = true};
 
 struct neap_watched_ {
     neap_probe probe;
@@ -219,9 +220,8 @@ bool neap_telemetry_advice(const neap_telemetry *telemetry, unsigned index, neap
     if (index >= telemetry->watched_count)
         return false;
     const struct neap_watched_ *watched = &telemetry->watched[index];
-    uint64_t wanted = watched->tally.total.wanted;
-    uint64_t headroom = watched->probe.unit == NEAP_BYTES ? wanted : wanted - wanted / 2;
-    *advice =
-        (neap_advice){watched->name, watched->probe.unit, watched->tally.total, add_u64(wanted, headroom)};
+    neap_stats stats = watched->tally.total;
+    *advice = (neap_advice){watched->name, watched->probe.unit, stats,
+                            advice_for(stats.wanted, watched->probe.unit)};
     return true;
 }

@@ -1,15 +1,10 @@
-// A failed write sets the stream's error flag, which each function reads once, at its end.
 #include <neap/telemetry_print.h>
 
-#include "../core/name.h"
 #include "../os/observers.h"
+#include "printing.h"
 
 #if __STDC_HOSTED__
 #include <inttypes.h>
-
-static bool finish(FILE *out) {
-    return fflush(out) == 0 && !ferror(out);
-}
 
 static bool counts_heap_calls(void) {
     uint64_t total;
@@ -21,41 +16,7 @@ static bool has_overflowed(const neap_telemetry *telemetry, unsigned index) {
     return neap_telemetry_advice(telemetry, index, &advice) && advice.stats.overflows != 0;
 }
 
-static bool is_control(char byte) {
-    return (unsigned char)byte < ' ' || byte == 0x7F;
-}
-
-// The length of the character at `text` if it is well-formed UTF-8 (RFC 3629), else 0.
-static size_t utf8_length(const char *text) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    unsigned char lead = (unsigned char)text[0];
-    if (lead < 0xC0 || lead > 0xF4)
-        return lead < 0x80 ? 1 : 0;
-    size_t length = 2U + (lead >= 0xE0) + (lead >= 0xF0);
-    uint32_t code = lead & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (!is_utf8_continuation(text[i]))
-            return 0;
-        code = code << 6 | ((unsigned char)text[i] & 0x3FU);
-    }
-    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= least[length] && code <= 0x10FFFF && !is_surrogate ? length : 0;
-}
-
 // ---- For people ------------------------------------------------------------------------------------------
-
-// Control characters, C1's too, and bytes that are not UTF-8 could steer a terminal.
-static void print_for_terminal(FILE *out, const char *text) {
-    while (*text) {
-        size_t length = utf8_length(text);
-        bool is_c1 = length == 2 && (unsigned char)text[0] == 0xC2 && (unsigned char)text[1] < 0xA0;
-        if (length == 0 || is_c1 || is_control(*text))
-            fputc('?', out);
-        else
-            fwrite(text, 1, length, out);
-        text += length ? length : 1;
-    }
-}
 
 static void print_spread(FILE *out, const char *title, neap_spread spread, double unit, int decimals) {
     fprintf(out, "%-14s %10.3f %10.*f %10.*f  (frame %" PRIu64 ")\n", title, spread.mean / unit, decimals,
@@ -67,7 +28,7 @@ static void print_advice(FILE *out, const neap_advice *advice) {
     fprintf(out, "%12" PRIu64 " %12" PRIu64 " %9" PRIu64 " %9" PRIu64 " %12" PRIu64 "  %s  ", stats->capacity,
             stats->peak, stats->failures, stats->evictions, advice->capacity,
             advice->unit == NEAP_BYTES ? "bytes" : "items");
-    print_for_terminal(out, advice->name);
+    neap_print_for_terminal(out, advice->name);
     if (stats->overflows != 0)
         fprintf(out, "  (%" PRIu64 " overflowed, with up to %" PRIu64 " %s in its fallback)",
                 stats->overflows, stats->overflow_peak, advice->unit == NEAP_BYTES ? "bytes" : "items");
@@ -90,7 +51,7 @@ bool neap_telemetry_print(const neap_telemetry *telemetry, FILE *out) {
             fprintf(out, "\n%12s %12s %9s %9s %12s\n", "capacity", "peak", "refused", "evicted", "advice");
         print_advice(out, &advice);
     }
-    return finish(out);
+    return neap_print_finish(out);
 }
 
 // ---- CSV -------------------------------------------------------------------------------------------------
@@ -141,25 +102,10 @@ bool neap_telemetry_print_csv(const neap_telemetry *telemetry, FILE *out) {
     fputc('\n', out);
     for (uint32_t i = 0; i < telemetry->kept; i++)
         print_csv_row(out, telemetry, neap_telemetry_frame(telemetry, i));
-    return finish(out);
+    return neap_print_finish(out);
 }
 
 // ---- JSON ------------------------------------------------------------------------------------------------
-
-static void print_json_string(FILE *out, const char *text) {
-    fputc('"', out);
-    while (*text) {
-        size_t length = utf8_length(text);
-        if (length == 0)
-            fputs("\\ufffd", out);
-        else if (is_control(*text) || *text == '"' || *text == '\\')
-            fprintf(out, "\\u%04x", (unsigned)*text);
-        else
-            fwrite(text, 1, length, out);
-        text += length ? length : 1;
-    }
-    fputc('"', out);
-}
 
 static void print_json_row(FILE *out, const neap_telemetry *telemetry, const neap_frame_report *report) {
     fprintf(out, "{\"frame\": %" PRIu64 ", \"ns\": %" PRIu64 ", \"page_faults\": %" PRIu64, report->frame,
@@ -172,7 +118,7 @@ static void print_json_row(FILE *out, const neap_telemetry *telemetry, const nea
     for (unsigned i = 0; i < report->sample_count; i++) {
         const neap_sample *sample = &report->samples[i];
         fputs(i ? ", {\"name\": " : "{\"name\": ", out);
-        print_json_string(out, sample->name);
+        neap_print_json_string(out, sample->name);
         fprintf(out, ", \"used\": %" PRIu64 ", \"peak\": %" PRIu64, sample->used, sample->peak);
         fprintf(out, ", \"failures\": %" PRIu64 ", \"evictions\": %" PRIu64, sample->failures,
                 sample->evictions);
@@ -190,6 +136,6 @@ bool neap_telemetry_print_json(const neap_telemetry *telemetry, FILE *out) {
         print_json_row(out, telemetry, neap_telemetry_frame(telemetry, i));
     }
     fputs("\n]}\n", out);
-    return finish(out);
+    return neap_print_finish(out);
 }
 #endif

@@ -112,10 +112,12 @@ int main(void) {
         test_grants();
         test_lifecycle();
         test_overflow();
+        test_budgets();
         fixture_checks = 0;
     }
     test_grants();
     test_costs();
     test_overflow();
+    test_budgets();
     return test_lifecycle();
 }

@@ -54,5 +54,6 @@ int test_costs(void);
 int test_lifecycle(void);
 int test_checked(void);
 int test_overflow(void);
+int test_budgets(void);
 
 #endif

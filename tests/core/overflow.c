@@ -256,8 +256,10 @@ TEST(a_fallback_that_could_never_serve_is_refused_at_init) {
     neap_desc desc = {.size = MIB, .why = &why, .fallback = neap_heap_allocator(&heap)};
     assert_int_equal(neap_heap_init(&heap, &desc), NEAP_BAD_ARGUMENT);
     assert_non_null(strstr(why, "itself"));
+    require_ok(neap_arena_init(&arena, &desc));
     desc.fallback = neap_arena_allocator(&arena);
-    assert_int_equal(neap_arena_init(&arena, &desc), NEAP_BAD_ARGUMENT);
+    assert_int_equal(neap_heap_init(&heap, &desc), NEAP_BAD_ARGUMENT);
+    neap_arena_destroy(&arena);
 
     neap_pool larger;
     desc.fallback = neap_pool_allocator(&larger);

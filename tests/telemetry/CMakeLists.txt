@@ -1,5 +1,6 @@
-neap_add_tests(*.c EXCEPT print)
+neap_add_tests(*.c EXCEPT print budgets_print)
 if(NOT CMAKE_CROSSCOMPILING)
     pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
     neap_add_test(print SOURCES print.c LIBRARIES PkgConfig::jansson)
+    neap_add_test(budgets_print SOURCES budgets_print.c LIBRARIES PkgConfig::jansson)
 endif()

@@ -34,6 +34,12 @@ public:
     desc &soft_limit(uint64_t limit, neap_refusal_handler *on_soft_limit) {
         return set(native_.soft_limit, limit).set(native_.on_soft_limit, on_soft_limit);
     }
+    desc &budgets(neap_budgets *tree) { return set(native_.budgets, tree); }
+    /// For a neap::budgets.
+    template <class Tree>
+    auto budgets(Tree &tree) -> decltype(budgets(tree.native())) {
+        return budgets(tree.native());
+    }
 
     operator const neap_desc &() const { return native_; }
 

@@ -48,11 +48,12 @@ public:
     template <class... Args>
     T *add(Args &&...args) {
         place taken = take();
-        if (NEAP_UNLIKELY_(!taken.block))
+        void *block = taken.first;
+        if (NEAP_UNLIKELY_(!block))
             return nullptr;
-        auto undo = [this, taken] { neap_pool_free(native(), taken.block); };
-        T *item = detail::construct_or_undo<T>(taken.block, undo, std::forward<Args>(args)...);
-        *taken.state = life::LIVE_;
+        auto undo = [this, block] { neap_pool_free(native(), block); };
+        T *item = detail::construct_or_undo<T>(block, undo, std::forward<Args>(args)...);
+        *taken.second = life::LIVE_;
         return item;
     }
 
@@ -108,10 +109,7 @@ private:
         }
     };
 
-    struct place {
-        void *block;
-        life *state;
-    };
+    using place = std::pair<void *, life *>;
 
     place take() {
         if (NEAP_UNLIKELY_(native()->free_list == nullptr) &&

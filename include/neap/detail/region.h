@@ -41,6 +41,10 @@ typedef struct neap_region_ {
     neap_refusal_handler *on_soft_limit;
     uint64_t soft_limit;
     neap_overflow_ overflow;
+    struct neap_budgets *budgets;    // the tree that it is in
+    struct neap_region_ *group;      // the frames or scratch that it is an arena of
+    alignas(8) uint64_t children_in; // the tree that its children are in; 0 while it has none there
+    size_t child_reach;              // they all start below this offset, or in the fallback
 } neap_region_;
 
 // What an allocator has refused or evicted, in items or bytes.
