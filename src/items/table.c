@@ -16,7 +16,7 @@ size_t neap_table_bytes(const neap_layout *columns, unsigned column_count, uint3
 
 // To a listener, each column is one block that reaches to the padded count, since a vector loop may run that
 // far. What it has shed is freed, so it has a red zone only while it is at its longest.
-static neap_block column_block(const neap_table *table, unsigned i) {
+NEAP_MAYBE_UNUSED_ static neap_block column_block(const neap_table *table, unsigned i) {
     neap_column_ column = table->columns[i];
     unsigned char *limit = i + 1 < table->column_count ? table->columns[i + 1].items : (void *)table->indices;
     uint32_t padded = neap_table_padded_count(table);
