@@ -70,7 +70,7 @@ static NEVER_INLINE void *alloc_giant(malloc_thread *thread, size_t size, size_t
     void *block = neap_giants_alloc(size, align, is_zeroed);
     if (block) {
         neap_count_other_call(thread);
-        neap_owners_forget(block, size);
+        neap_owners_note_mapping(block, size);
         neap_keeper_start();
     }
     return block;
@@ -226,7 +226,7 @@ static void *resize_giant(malloc_thread *thread, void *block, size_t old_size, s
     void *resized = size >= LEAST_SHRUNK_GIANT ? neap_giants_resize(block, size) : NULL;
     if (resized) {
         neap_count_other_call(thread);
-        neap_owners_forget(resized, size);
+        neap_owners_note_mapping(resized, size);
         return resized;
     }
     resized = move_to(thread, alloc_own(thread, size, ANY_TYPE_ALIGN, false), size, block, old_size);

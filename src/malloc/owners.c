@@ -89,15 +89,28 @@ static bool starts_in(size_t slot, uint64_t from, uint64_t size) {
            load_relaxed_u64(&table.ranges[slot].from) - from < size;
 }
 
-void neap_owners_forget(const void *bytes, size_t size) {
+static bool overlaps_slot(size_t slot, uint64_t from, uint64_t size) {
+    uint64_t own_size = load_acquire_u64(&table.ranges[slot].size);
+    return starts_in(slot, from, size) || from - load_relaxed_u64(&table.ranges[slot].from) < own_size;
+}
+
+static void forget_where(bool (*is_gone)(size_t, uint64_t, uint64_t), const void *bytes, size_t size) {
     for (uint32_t slot = load_acquire_u32(&table.slots_used); slot-- > 0;) {
-        if (starts_in(slot, (uintptr_t)bytes, size)) {
+        if (is_gone(slot, (uintptr_t)bytes, size)) {
             neap_owners_hold();
-            if (starts_in(slot, (uintptr_t)bytes, size))
+            if (is_gone(slot, (uintptr_t)bytes, size))
                 forget_slot(slot);
             neap_owners_release();
         }
     }
+}
+
+void neap_owners_forget(const void *bytes, size_t size) {
+    forget_where(starts_in, bytes, size);
+}
+
+void neap_owners_note_mapping(const void *bytes, size_t size) {
+    forget_where(overlaps_slot, bytes, size);
 }
 
 static bool encloses(owner_range outer, owner_range inner) {

@@ -33,8 +33,11 @@ scope_owner *neap_owners_find(const void *block);
 /// Whether any owner's memory has ever been a block of the program's heap.
 bool neap_owners_may_be_in_heap(void);
 
-/// Forgets the owners whose memory starts in these bytes, which have been freed or newly mapped.
+/// Forgets the owners whose memory starts in these bytes, which have been freed.
 void neap_owners_forget(const void *bytes, size_t size);
+
+/// Forgets the owners that had any of these bytes, which have been newly mapped.
+void neap_owners_note_mapping(const void *bytes, size_t size);
 
 /// Any thread may queue a block. The thread that may call the heap frees them.
 void neap_owner_queue(scope_owner *owner, void *block);

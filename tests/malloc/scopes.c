@@ -185,6 +185,17 @@ TEST_APART(a_free_after_the_destroy_does_nothing_however_many_come_and_go) {
     }
 }
 
+// The kernel maps from the top of a gap, so the giant begins in the middle of the arena's addresses.
+TEST_APART(a_giant_may_lie_where_a_destroyed_allocator_did) {
+    MUST(neap_arena_init(&arena, &(neap_desc){.size = 200 * MIB, .flags = NEAP_LAZY_PAGES}) == NEAP_OK);
+    free(from_arena(1));
+    neap_arena_destroy(&arena);
+    void *giant = malloc(70 * MIB);
+    MUST(malloc_usable_size(giant) >= 70 * MIB);
+    free(realloc(giant, 80 * MIB));
+    MUST(neap_malloc_stats().used < MIB);
+}
+
 TEST_APART_ENDING(one_allocator_too_many_refuses_and_says_so, 0, "1,024 other allocators") {
     static neap_arena arenas[1025];
     static unsigned char buffers[COUNT_OF(arenas)][64];
@@ -293,6 +304,7 @@ int main(void) {
         cmocka_unit_test(a_buffer_from_malloc_is_told_from_the_blocks_in_it),
         cmocka_unit_test(an_arena_may_lie_in_a_heap_that_has_a_scope_too),
         cmocka_unit_test(a_free_after_the_destroy_does_nothing_however_many_come_and_go),
+        cmocka_unit_test(a_giant_may_lie_where_a_destroyed_allocator_did),
         cmocka_unit_test(one_allocator_too_many_refuses_and_says_so),
         cmocka_unit_test(what_does_not_fit_comes_from_the_programs_heap_until_it_is_freed),
         cmocka_unit_test(what_does_not_fit_comes_from_a_heap_that_is_the_fallback),
