@@ -140,10 +140,17 @@ static inline void *alloc_any(malloc_thread *thread, size_t size, size_t align, 
     return block && is_zeroed ? memset(block, 0, size) : block;
 }
 
+// A scope's block may be the buffer of another scope's allocator, which ends with a free or realloc of it.
+static void forget_owners_inside(const scope_owner *owner, const void *block) {
+    if (owner && NEAP_UNLIKELY_(load_relaxed_u32(&owner->has_inner)))
+        neap_owners_forget(block, neap_scope_size(owner, block));
+}
+
 static NEVER_INLINE void free_unusual(malloc_thread *thread, void *block) {
     scope_owner *owner = neap_owners_find(block);
     size_t size;
     if (owner) {
+        forget_owners_inside(owner, block);
         neap_scope_free(thread, owner, block);
     } else if (is_in_program_heap(block)) {
         neap_owners_forget(block, size_in_heap(block));
@@ -236,6 +243,7 @@ static void *resize_giant(malloc_thread *thread, void *block, size_t old_size, s
 static NEVER_INLINE void *resize_unusual(malloc_thread *thread, void *block, size_t size) {
     scope_owner *owner = neap_owners_find(block);
     void *resized;
+    forget_owners_inside(owner, block);
     if (owner && neap_scope_resize(thread, owner, block, size, &resized)) {
         neap_count_other_call(thread);
         return resized;

@@ -179,6 +179,16 @@ static size_t find_slot(void) {
     return dead;
 }
 
+static void note_nesting(size_t slot, owner_range range) {
+    store_relaxed_u32(&table.owners[slot].has_inner, false);
+    for (size_t other = 0; other < table.slots_used; other++) {
+        if (encloses(table.ranges[other], range))
+            store_relaxed_u32(&table.owners[other].has_inner, true);
+        else if (table.ranges[other].size != 0 && encloses(range, table.ranges[other]))
+            store_relaxed_u32(&table.owners[slot].has_inner, true);
+    }
+}
+
 static void fill_slot(size_t slot, neap_region_ *region, neap_heap *heap, neap_arena *arena) {
     scope_owner *owner = &table.owners[slot];
     owner_range range = range_of(region);
@@ -188,6 +198,7 @@ static void fill_slot(size_t slot, neap_region_ *region, neap_heap *heap, neap_a
     owner->is_checked = HAS_LISTENER(region);
     owner->is_shared = owner->is_checked || region->flags & (NEAP_LOCKED | NEAP_SHARED);
     store_relaxed_u64(&owner->queue, 0);
+    note_nesting(slot, range);
     if (heap)
         TELL(neap_on_share, region);
 

@@ -14,6 +14,7 @@ typedef struct neap_scope_owner_ {
     neap_heap *heap;                          ///< one of these two
     neap_arena *arena;
     bool is_shared, is_checked;
+    uint32_t has_inner; ///< whether another owner's memory has been inside its own
 
     // For a heap that takes one thread at a time. Threads are known by thread_number.
     uint32_t lock;              ///< keeps `home` as it is

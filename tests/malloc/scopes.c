@@ -159,6 +159,18 @@ TEST_APART(a_buffer_from_malloc_is_told_from_the_blocks_in_it) {
     }
 }
 
+TEST_APART(a_buffer_from_a_scope_may_simply_be_freed_too) {
+    MUST(neap_heap_init(&heap, &(neap_desc){.size = MIB}) == NEAP_OK);
+    void *buffer = from_heap(MIB / 2);
+    MUST(neap_arena_init(&arena, &(neap_desc){.buffer = buffer, .size = MIB / 2}) == NEAP_OK);
+    free(from_arena(100));
+    free(buffer);
+    void *first = from_heap(5000), *second = from_heap(5000);
+    free(second);
+    free(first);
+    MUST(neap_heap_stats(&heap).used == 0 && neap_heap_validate(&heap));
+}
+
 TEST_APART(an_arena_may_lie_in_a_heap_that_has_a_scope_too) {
     init_both((neap_desc){0});
     free(from_heap(1));
@@ -302,6 +314,7 @@ int main(void) {
         cmocka_unit_test(another_threads_free_waits_in_a_one_thread_heap_but_not_past_a_reset),
         cmocka_unit_test(a_one_thread_heap_stays_whole_while_another_thread_frees),
         cmocka_unit_test(a_buffer_from_malloc_is_told_from_the_blocks_in_it),
+        cmocka_unit_test(a_buffer_from_a_scope_may_simply_be_freed_too),
         cmocka_unit_test(an_arena_may_lie_in_a_heap_that_has_a_scope_too),
         cmocka_unit_test(a_free_after_the_destroy_does_nothing_however_many_come_and_go),
         cmocka_unit_test(a_giant_may_lie_where_a_destroyed_allocator_did),
