@@ -14,7 +14,8 @@ enum {
     CHUNKS_BETWEEN_PASSES = 4,
     LEAST_AHEAD = 4 << 20, // between these two, an eighth of what is in use
     MOST_AHEAD = 32 << 20,
-    MOST_HOLES = 512,       // that a pass looks at, so that it holds the heap's lock briefly
+    MOST_HOLES = 512,       // that a pass works on
+    LARGEST_HOLES = 256,    // it always takes these, and the others only when they have chunks to give back
     MOST_LOAN_CHUNKS = 128, // so that the system call is short
     HOLE_MARGIN = 64        // at each end of a hole, for its own words and those of a loan
 };
@@ -94,15 +95,37 @@ void neap_chunks_zero(void *block, size_t size) {
 
 // ---- Giving back -----------------------------------------------------------------------------------------
 
+// Ages a chunk of a hole, and returns whether its time has come.
+static bool is_due(size_t chunk, chunk_pass pass) {
+    unsigned state = state_of(chunk);
+    if (state <= CHUNK_IDLE || pass == PASS_TO_TRIM)
+        return state != CHUNK_ABSENT;
+    set_states(chunk, chunk + 1, state - 1);
+    return false;
+}
+
+static size_t first_chunk_after(heap_stretch hole, size_t kept) {
+    return round_up(max_size(hole.from + kept + HOLE_MARGIN, neap_pages_resident()), CHUNK_SIZE) / CHUNK_SIZE;
+}
+
+static bool has_due_chunk(heap_stretch hole, chunk_pass pass) {
+    bool has_any = false;
+    for (size_t chunk = first_chunk_after(hole, 0); chunk < (hole.to - HOLE_MARGIN) / CHUNK_SIZE; chunk++)
+        has_any |= is_due(chunk, pass);
+    return has_any;
+}
+
 // With the heap's lock held; from the largest down, and without the one at the top.
-static size_t list_holes(heap_stretch holes[MOST_HOLES]) {
+static size_t list_holes(heap_stretch holes[MOST_HOLES], chunk_pass pass) {
     const neap_spans_ *spans = &neap_program_heap.spans;
-    size_t count = 0;
+    size_t count = 0, most = pass == PASS_TO_PREPARE ? LARGEST_HOLES : MOST_HOLES;
     for (size_t bin = bins_last(&spans->bins); bin >= span_bin(CHUNK_SIZE); bin--) {
         size_t hole = first_hole_in(spans, bin);
-        for (; hole != NO_SPAN && count < MOST_HOLES; hole = *span_word(spans, hole + SPAN_NEXT))
-            if (hole + span_size(spans, hole) != spans->end)
-                holes[count++] = (heap_stretch){hole, hole + span_size(spans, hole)};
+        for (; hole != NO_SPAN && count < most; hole = *span_word(spans, hole + SPAN_NEXT)) {
+            heap_stretch found = {hole, hole + span_size(spans, hole)};
+            if (found.to != spans->end && (count < LARGEST_HOLES || has_due_chunk(found, pass)))
+                holes[count++] = found;
+        }
     }
     return count;
 }
@@ -138,20 +161,10 @@ static bool give_back(heap_stretch hole, size_t first, size_t end) {
     return is_given;
 }
 
-// Ages a chunk of a hole, and returns whether its time has come.
-static bool is_due(size_t chunk, chunk_pass pass) {
-    unsigned state = state_of(chunk);
-    if (state <= CHUNK_IDLE || pass == PASS_TO_TRIM)
-        return state != CHUNK_ABSENT;
-    set_states(chunk, chunk + 1, state - 1);
-    return false;
-}
-
 static bool age_hole(heap_stretch hole, size_t kept, chunk_pass pass) {
-    size_t from = max_size(hole.from + kept + HOLE_MARGIN, neap_pages_resident());
     size_t end = (hole.to - HOLE_MARGIN) / CHUNK_SIZE;
     bool has_given = false;
-    for (size_t first = round_up(from, CHUNK_SIZE) / CHUNK_SIZE, last = first; first < end; first = last) {
+    for (size_t first = first_chunk_after(hole, kept), last = first; first < end; first = last) {
         while (last < end && last - first < MOST_LOAN_CHUNKS && is_due(last, pass))
             last++;
         has_given |= first < last && give_back(hole, first, last);
@@ -186,7 +199,7 @@ static void release_stragglers(neap_heap *heap, chunk_pass pass) {
 
 // A request takes the front of the smallest hole that fits, or else grows the heap. So those two are
 // prepared.
-bool neap_chunks_pass(chunk_pass pass) {
+static bool make_pass(chunk_pass pass, bool *is_list_full) {
     neap_heap *heap = &neap_program_heap;
     heap_stretch holes[MOST_HOLES];
     if (!chunks.states || (neap_pages_mapped() < SMALL_HEAP_BYTES && pass != PASS_TO_TRIM))
@@ -194,9 +207,10 @@ bool neap_chunks_pass(chunk_pass pass) {
     store_relaxed_u32(&chunks.fresh_uses, 0);
     enter_call(&heap->region);
     release_stragglers(heap, pass);
-    size_t count = list_holes(holes), in_use = heap->spans.taken;
+    size_t count = list_holes(holes, pass), in_use = heap->spans.taken;
     heap_stretch top = {heap_top(heap), heap->spans.end};
     leave_call(&heap->region);
+    *is_list_full = count == MOST_HOLES;
 
     size_t ahead = pass == PASS_TO_TRIM ? 0 : min_size(max_size(in_use / 8, LEAST_AHEAD), MOST_AHEAD);
     size_t reach = (size_t)min_u64(top.from + ahead, add_u64(top.to, neap_budget_left()));
@@ -204,11 +218,18 @@ bool neap_chunks_pass(chunk_pass pass) {
         prepare(top.from, min_size(reach, neap_pages_map(reach)));
     bool has_given = pass != PASS_TO_PREPARE && age_hole(top, ahead, pass);
     while (count-- > 0) {
-        size_t kept = min_size(ahead, holes[count].to - holes[count].from);
+        size_t kept = count < LARGEST_HOLES ? min_size(ahead, holes[count].to - holes[count].from) : 0;
         ahead -= kept;
         if (kept != 0)
             prepare(holes[count].from, holes[count].from + kept);
         has_given |= pass != PASS_TO_PREPARE && age_hole(holes[count], kept, pass);
     }
+    return has_given;
+}
+
+bool neap_chunks_pass(chunk_pass pass) {
+    bool is_list_full = false, has_given = make_pass(pass, &is_list_full);
+    for (bool goes_on = has_given && pass == PASS_TO_TRIM; goes_on && is_list_full;)
+        goes_on = make_pass(pass, &is_list_full);
     return has_given;
 }

@@ -103,6 +103,36 @@ TEST_APART(a_spike_goes_back_by_itself_also_from_below_a_live_block) {
     free(above);
 }
 
+enum { HOLE_SIZE = 520 << 10 }; // so that its middle lies in a whole chunk of 256 KiB
+static uintptr_t holes[800];
+
+static void leave_many_holes(void) {
+    for (size_t i = 0; i < COUNT_OF(holes); i++) {
+        holes[i] = (uintptr_t)filled(HOLE_SIZE, 1);
+        MUST(malloc(20000));
+    }
+    for (size_t i = 0; i < COUNT_OF(holes); i++)
+        free((void *)holes[i]);
+}
+
+static size_t resident_holes(void) {
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(holes); i++)
+        count += is_resident((void *)(holes[i] + HOLE_SIZE / 2));
+    return count;
+}
+
+TEST_APART(a_spike_goes_back_from_any_number_of_holes) {
+    leave_many_holes();
+    EVENTUALLY(resident_holes() < 100); // some are kept ready
+}
+
+TEST_APART(trim_gives_back_any_number_of_holes_at_once) {
+    MUST(neap_malloc_set_resident(0) == NEAP_OK);
+    leave_many_holes();
+    MUST(malloc_trim(0) == 1 && resident_holes() == 0);
+}
+
 TEST_APART(with_nothing_resident_there_is_no_thread_and_trim_gives_back) {
     MUST(neap_malloc_set_resident(0) == NEAP_OK);
     free_chain(take_chain(40 * MIB, 3000, &(size_t){0}));
@@ -140,6 +170,8 @@ int main(void) {
         cmocka_unit_test(resident_memory_costs_no_fault_and_stays),
         cmocka_unit_test(pages_are_resident_ahead_of_use),
         cmocka_unit_test(a_spike_goes_back_by_itself_also_from_below_a_live_block),
+        cmocka_unit_test(a_spike_goes_back_from_any_number_of_holes),
+        cmocka_unit_test(trim_gives_back_any_number_of_holes_at_once),
         cmocka_unit_test(with_nothing_resident_there_is_no_thread_and_trim_gives_back),
         cmocka_unit_test(the_maximum_holds_for_every_size_and_is_told_once),
         cmocka_unit_test(an_address_limit_that_is_set_later_is_nearly_all_usable),
