@@ -182,13 +182,17 @@ static void prepare(size_t from, size_t to) {
             set_states(chunk, chunk + 1, CHUNK_READY);
 }
 
-// After a spike of small blocks, the few that threads have cached may lie in every chunk. Taking them back
-// stops those threads for a moment, so it is done only when use has fallen and has left many slabs nearly
-// empty.
+// After a spike, the few blocks that threads have cached may lie in every chunk. Taking them back stops those
+// threads for a moment, so it is done only when use has halved, and has either fallen far or left many slabs
+// nearly empty.
 static void release_stragglers(neap_heap *heap, chunk_pass pass) {
-    size_t used = heap_used(heap);
+    neap_stats stats = {.used = heap_used(heap)};
+    neap_caches_correct(heap->caches, &stats);
+    size_t used = (size_t)stats.used;
     chunks.recent_peak = max_size(chunks.recent_peak, used);
-    bool follows_spike = used < chunks.recent_peak / 2 && heap->spans.taken / 2 > used + LEAST_AHEAD;
+    bool follows_spike =
+        used < chunks.recent_peak / 2 &&
+        (chunks.recent_peak - used > MOST_AHEAD || heap->spans.taken / 2 > heap_used(heap) + LEAST_AHEAD);
     if (pass == PASS_TO_TRIM || (pass == PASS_TO_AGE && follows_spike)) {
         (void)neap_shared_heap_reclaim(heap);
         chunks.recent_peak = used;

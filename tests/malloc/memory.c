@@ -103,6 +103,16 @@ TEST_APART(a_spike_goes_back_by_itself_also_from_below_a_live_block) {
     free(above);
 }
 
+TEST_APART(a_spike_of_blocks_of_all_cached_sizes_goes_back) {
+    enum { COUNT = 1500, STRIDE = 7919 };
+    void *blocks[COUNT];
+    for (uint64_t i = 0, seed = 1; i < COUNT; i++)
+        blocks[i] = filled(1000 + random_below(&seed, 200000), 1);
+    for (size_t i = 0; i < COUNT; i++)
+        free(blocks[i * STRIDE % COUNT]);
+    EVENTUALLY(resident_bytes() < 40 * MIB); // up to 19 MiB were made ready past the heap's end
+}
+
 enum { HOLE_SIZE = 520 << 10 }; // so that its middle lies in a whole chunk of 256 KiB
 static uintptr_t holes[800];
 
@@ -170,6 +180,7 @@ int main(void) {
         cmocka_unit_test(resident_memory_costs_no_fault_and_stays),
         cmocka_unit_test(pages_are_resident_ahead_of_use),
         cmocka_unit_test(a_spike_goes_back_by_itself_also_from_below_a_live_block),
+        cmocka_unit_test(a_spike_of_blocks_of_all_cached_sizes_goes_back),
         cmocka_unit_test(a_spike_goes_back_from_any_number_of_holes),
         cmocka_unit_test(trim_gives_back_any_number_of_holes_at_once),
         cmocka_unit_test(with_nothing_resident_there_is_no_thread_and_trim_gives_back),
