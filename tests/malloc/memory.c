@@ -171,6 +171,14 @@ TEST_APART(an_address_limit_that_is_set_later_is_nearly_all_usable) {
     free(filled(50 * MIB, 1));
 }
 
+// V8 takes 46 random bits. With an unlimited stack the kernel itself maps below that, and so does the heap.
+TEST_APART(the_heap_lies_above_the_addresses_that_v8_picks_at_random) {
+    uint64_t mapped = (uintptr_t)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *block = filled(100, 1);
+    MUST(mapped >> 46 == 0 || (uint64_t)(uintptr_t)block >> 46 != 0);
+    free(block);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_program_stays_small_and_has_one_thread),
@@ -186,6 +194,7 @@ int main(void) {
         cmocka_unit_test(with_nothing_resident_there_is_no_thread_and_trim_gives_back),
         cmocka_unit_test(the_maximum_holds_for_every_size_and_is_told_once),
         cmocka_unit_test(an_address_limit_that_is_set_later_is_nearly_all_usable),
+        cmocka_unit_test(the_heap_lies_above_the_addresses_that_v8_picks_at_random),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,18 +66,21 @@ static unsigned char *map_aligned(size_t size, size_t align, int protection) {
 }
 
 // The kernel hands addresses out from near the top downwards, or from a third of the way upwards. A program
-// lies at the bottom, or at two thirds. So a quarter of the next address is far from all, and as random.
+// lies at the bottom, or at two thirds. So five eighths of the next address are far from all, and as random.
+// That is also above the lower half, all over which V8 maps at random: one page of its would end the heap's
+// growth. Where there are too few addresses to fit below the program, a quarter has to do.
 static unsigned char *find_quiet_addresses(size_t size) {
     size_t page_size = neap_os_page_size(0);
     unsigned char *next = map_near(NULL, page_size, PROT_NONE);
     if (!next)
         return NULL;
     (void)munmap(next, page_size);
-    uintptr_t quarter = (uintptr_t)next / 4 & ~(uintptr_t)(HUGE_PAGE_SIZE - 1);
-    if (NEAP_HAS_FEW_ADDRESSES || size > quarter || !map_exactly((void *)quarter, page_size, PROT_NONE))
+    uintptr_t eighth = (uintptr_t)next / 8 & ~(uintptr_t)(HUGE_PAGE_SIZE - 1);
+    unsigned char *quiet = (unsigned char *)(eighth * (size <= eighth / 4 ? 5 : 2));
+    if (NEAP_HAS_FEW_ADDRESSES || size > 2 * eighth || !map_exactly(quiet, page_size, PROT_NONE))
         return NULL;
-    (void)munmap((void *)quarter, page_size);
-    return (unsigned char *)quarter;
+    (void)munmap(quiet, page_size);
+    return quiet;
 }
 
 os_range neap_os_find_range(size_t size) {
