@@ -11,6 +11,7 @@
 
 enum {
     CHUNK_SIZE = 256 << 10,
+    CHUNKS_A_HUGE_PAGE = HUGE_PAGE_SIZE / CHUNK_SIZE,
     CHUNKS_BETWEEN_PASSES = 4,
     LEAST_AHEAD = 4 << 20, // between these two, an eighth of what is in use
     MOST_AHEAD = 32 << 20,
@@ -28,15 +29,19 @@ typedef struct {
 } heap_stretch;
 
 static struct {
-    unsigned char *states; // NULL under checks, which keep watch on free bytes
+    unsigned char *states;   // NULL under checks, which keep watch on free bytes
+    unsigned char *is_split; // for each huge page
     alignas(NEAP_CACHE_LINE) uint32_t fresh_uses;
     size_t recent_peak; // of the heap's use, under its lock
 } chunks;
 
 void neap_chunks_start(void) {
     const neap_region_ *region = &neap_program_heap.region;
+    size_t count = region->size / CHUNK_SIZE + 1;
     if (region->base && !HAS_LISTENER(region))
-        chunks.states = neap_os_map(round_up(region->size / CHUNK_SIZE + 1, neap_os_page_size(0)), 1);
+        chunks.states =
+            neap_os_map(round_up(count + count / CHUNKS_A_HUGE_PAGE + 1, neap_os_page_size(0)), 1);
+    chunks.is_split = chunks.states ? chunks.states + count : NULL;
 }
 
 static unsigned state_of(size_t chunk) {
@@ -91,6 +96,34 @@ void neap_chunks_zero(void *block, size_t size) {
         }
     }
     memset(done, 0, size - (size_t)(done - (unsigned char *)block));
+}
+
+// ---- Huge pages ------------------------------------------------------------------------------------------
+// Linux fills a huge page again in the background if any of it is in use. So one that has been given back in
+// part is split into small pages, until it is wholly resident or wholly absent.
+
+static void split_huge_page_at(size_t edge) {
+    size_t page = edge / CHUNKS_A_HUGE_PAGE;
+    if (edge % CHUNKS_A_HUGE_PAGE != 0 && edge * CHUNK_SIZE >= SMALL_HEAP_BYTES) {
+        neap_os_avoid_huge_pages(chunk_address(page * CHUNKS_A_HUGE_PAGE), HUGE_PAGE_SIZE);
+        store_relaxed_u8(&chunks.is_split[page], true);
+    }
+}
+
+static bool is_partly_absent(size_t page) {
+    size_t absent = 0;
+    for (size_t i = 0; i < CHUNKS_A_HUGE_PAGE; i++)
+        absent += is_absent(page * CHUNKS_A_HUGE_PAGE + i);
+    return absent % CHUNKS_A_HUGE_PAGE != 0;
+}
+
+static void join_huge_pages(void) {
+    for (size_t page = neap_pages_mapped() / HUGE_PAGE_SIZE; page-- > 0;) {
+        if (load_relaxed_u8(&chunks.is_split[page]) && !is_partly_absent(page)) {
+            store_relaxed_u8(&chunks.is_split[page], false);
+            neap_os_prefer_huge_pages(chunk_address(page * CHUNKS_A_HUGE_PAGE), HUGE_PAGE_SIZE);
+        }
+    }
 }
 
 // ---- Giving back -----------------------------------------------------------------------------------------
@@ -152,6 +185,8 @@ static bool give_back(heap_stretch hole, size_t first, size_t end) {
     size_t span = borrow(hole, (heap_stretch){first * CHUNK_SIZE, end * CHUNK_SIZE});
     bool is_given = span != NO_SPAN && neap_os_discard(chunk_address(first), (end - first) * CHUNK_SIZE);
     if (span != NO_SPAN) {
+        split_huge_page_at(first);
+        split_huge_page_at(end);
         set_states(first, end, is_given ? CHUNK_ABSENT : CHUNK_USED);
         enter_call(&neap_program_heap.region);
         neap_spans_give(&neap_program_heap.spans, span);
@@ -228,6 +263,8 @@ static bool make_pass(chunk_pass pass, bool *is_list_full) {
             prepare(holes[count].from, holes[count].from + kept);
         has_given |= pass != PASS_TO_PREPARE && age_hole(holes[count], kept, pass);
     }
+    if (pass != PASS_TO_PREPARE)
+        join_huge_pages();
     return has_given;
 }
 

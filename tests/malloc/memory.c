@@ -143,6 +143,18 @@ TEST_APART(trim_gives_back_any_number_of_holes_at_once) {
     MUST(malloc_trim(0) == 1 && resident_holes() == 0);
 }
 
+// MADV_COLLAPSE, from Linux 6.1, does now what khugepaged would within minutes.
+TEST_APART(the_system_does_not_fill_a_huge_page_again_that_went_back_in_part) {
+    enum { COLLAPSE = 25 };
+    MUST(neap_malloc_set_resident(0) == NEAP_OK && malloc(8 * MIB));
+    uintptr_t hole = (uintptr_t)filled(MIB, 1), middle = hole + MIB / 2;
+    MUST(filled(4 * MIB, 2));
+    free((void *)hole);
+    MUST(malloc_trim(0) == 1);
+    (void)madvise((void *)(middle & ~(2 * MIB - 1)), 2 * MIB, COLLAPSE);
+    MUST(!is_resident((void *)middle));
+}
+
 TEST_APART(with_nothing_resident_there_is_no_thread_and_trim_gives_back) {
     MUST(neap_malloc_set_resident(0) == NEAP_OK);
     free_chain(take_chain(40 * MIB, 3000, &(size_t){0}));
@@ -191,6 +203,7 @@ int main(void) {
         cmocka_unit_test(a_spike_of_blocks_of_all_cached_sizes_goes_back),
         cmocka_unit_test(a_spike_goes_back_from_any_number_of_holes),
         cmocka_unit_test(trim_gives_back_any_number_of_holes_at_once),
+        cmocka_unit_test(the_system_does_not_fill_a_huge_page_again_that_went_back_in_part),
         cmocka_unit_test(with_nothing_resident_there_is_no_thread_and_trim_gives_back),
         cmocka_unit_test(the_maximum_holds_for_every_size_and_is_told_once),
         cmocka_unit_test(an_address_limit_that_is_set_later_is_nearly_all_usable),

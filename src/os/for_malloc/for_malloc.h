@@ -33,6 +33,7 @@ void neap_os_unmap(void *pages, size_t size);
 void *neap_os_remap(void *pages, size_t old_size, size_t new_size);
 
 void neap_os_prefer_huge_pages(void *pages, size_t size);
+void neap_os_avoid_huge_pages(void *pages, size_t size);
 
 /// Makes pages resident and keeps their contents, also while other threads use them.
 bool neap_os_prefault(void *pages, size_t size);

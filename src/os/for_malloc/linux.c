@@ -116,6 +116,11 @@ void neap_os_prefer_huge_pages(void *pages, size_t size) {
     (void)madvise(pages, size, MADV_HUGEPAGE);
 }
 
+void neap_os_avoid_huge_pages(void *pages, size_t size) {
+    KEEP_ERRNO;
+    (void)madvise(pages, size, MADV_NOHUGEPAGE);
+}
+
 bool neap_os_prefault(void *pages, size_t size) {
     KEEP_ERRNO;
     if (madvise(pages, size, POPULATE_WRITE) == 0)
