@@ -32,7 +32,7 @@ static struct {
     unsigned char *states;   // NULL under checks, which keep watch on free bytes
     unsigned char *is_split; // for each huge page
     alignas(NEAP_CACHE_LINE) uint32_t fresh_uses;
-    size_t recent_peak; // of the heap's use, under its lock
+    size_t recent_peak, last_used, last_heap_peak; // of the heap's use, under its lock
 } chunks;
 
 void neap_chunks_start(void) {
@@ -224,11 +224,15 @@ static void release_stragglers(neap_heap *heap, chunk_pass pass) {
     neap_stats stats = {.used = heap_used(heap)};
     neap_caches_correct(heap->caches, &stats);
     size_t used = (size_t)stats.used;
-    chunks.recent_peak = max_size(chunks.recent_peak, used);
+    size_t new_peak = heap->peak > chunks.last_heap_peak ? heap->peak : 0; // it may lie between two passes
+    bool is_falling = used + LEAST_AHEAD < max_size(chunks.last_used, new_peak);
+    chunks.recent_peak = max_size(chunks.recent_peak, max_size(used, new_peak));
+    chunks.last_used = used;
+    chunks.last_heap_peak = heap->peak;
     bool follows_spike =
         used < chunks.recent_peak / 2 &&
         (chunks.recent_peak - used > MOST_AHEAD || heap->spans.taken / 2 > heap_used(heap) + LEAST_AHEAD);
-    if (pass == PASS_TO_TRIM || (pass == PASS_TO_AGE && follows_spike)) {
+    if (pass == PASS_TO_TRIM || (pass == PASS_TO_AGE && follows_spike && !is_falling)) {
         (void)neap_shared_heap_reclaim(heap);
         chunks.recent_peak = used;
     }

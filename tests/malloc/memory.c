@@ -110,7 +110,7 @@ TEST_APART(a_spike_of_blocks_of_all_cached_sizes_goes_back) {
         blocks[i] = filled(1000 + random_below(&seed, 200000), 1);
     for (size_t i = 0; i < COUNT; i++)
         free(blocks[i * STRIDE % COUNT]);
-    EVENTUALLY(resident_bytes() < 40 * MIB); // up to 19 MiB were made ready past the heap's end
+    EVENTUALLY(resident_bytes() < 60 * MIB); // pages made ready past the heap's end stay
 }
 
 enum { HOLE_SIZE = 520 << 10 }; // so that its middle lies in a whole chunk of 256 KiB
