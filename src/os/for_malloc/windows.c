@@ -53,11 +53,11 @@ void neap_os_prefer_huge_pages(void *pages, size_t size) {
     (void)pages, (void)size;
 }
 
-// This writes 0 only where 0 is, in one step.
 void neap_os_avoid_huge_pages(void *pages, size_t size) {
     (void)pages, (void)size;
 }
 
+// This writes 0 only where 0 is, in one step.
 bool neap_os_prefault(void *pages, size_t size) {
     size_t page_size = neap_os_page_size(0);
     for (size_t offset = 0; offset < size; offset += page_size)
