@@ -3,11 +3,9 @@
 #include <neap/ranges.h>
 
 #include "../core/call.h"
-#include "../core/inlining.h"
 #include "../core/plan.h"
 #include "../core/shortfall.h"
-#include "../items/handles.h"
-#include "ranges_nodes.h"
+#include "ranges_gpu.h"
 #include <neap/detail/bytes.h>
 
 static const neap_kind ranges_kind = {.name = "ranges", .flags = NEAP_LOCKED, .checks = CHECKS_OF_OFFSETS};
@@ -16,18 +14,41 @@ static const neap_kind bookkeeping_kind = {.name = "ranges", .flags = NEAP_LOCKE
 // No sum of two sizes or alignments up to this overflows.
 #define QUICK_LIMIT (UINT64_C(1) << 62)
 
-// The nodes come first, each inside one cache line; `*handles_at` is the offset of what follows them.
-static neap_layout plan_ranges(uint32_t capacity, size_t *handles_at) {
-    neap_layout plan = capacity == 0 || capacity > NEAP_RANGES_MAX_CAPACITY ? plan_invalid() : plan_empty();
+// The bookkeeping, and the offsets of its parts. The nodes come first, each inside one cache line.
+typedef struct {
+    neap_layout block;
+    size_t handles, gpu, records, queue;
+} ranges_plan;
+
+static bool is_ranges_capacity(uint32_t capacity, bool is_gpu) {
+    return capacity != 0 && capacity <= NEAP_RANGES_MAX_CAPACITY / nodes_per_handle(is_gpu);
+}
+
+static ranges_plan plan_ranges(uint32_t capacity, bool is_gpu) {
+    ranges_plan plan = {.block = is_ranges_capacity(capacity, is_gpu) ? plan_empty() : plan_invalid()};
     neap_layout node = neap_layout_of(sizeof(range_node), sizeof(range_node));
-    plan_add(&plan, node, add_size(HANDLE_NODES / NODE_WORDS, capacity));
-    *handles_at = neap_handles_plan(&plan, capacity, 0);
+    plan_add(&plan.block, node, HANDLE_NODES / NODE_WORDS + (size_t)capacity * nodes_per_handle(is_gpu));
+    plan.handles = neap_handles_plan(&plan.block, capacity, 0);
+    if (is_gpu) {
+        plan.gpu = plan_add(&plan.block, NEAP_LAYOUT(ranges_gpu), 1);
+        plan.records = plan_add(&plan.block, NEAP_LAYOUT(range_record), capacity);
+        plan.queue = plan_add(&plan.block, NEAP_LAYOUT(range_wait), capacity);
+    }
     return plan;
 }
 
 size_t neap_ranges_bytes(uint32_t capacity) {
-    size_t handles_at;
-    return plan_bytes(plan_ranges(capacity, &handles_at));
+    return plan_bytes(plan_ranges(capacity, false).block);
+}
+
+size_t neap_ranges_gpu_bytes(uint32_t capacity) {
+    return plan_bytes(plan_ranges(capacity, true).block);
+}
+
+static ranges_gpu *place_gpu(unsigned char *base, ranges_plan plan, ranges_gpu state) {
+    state.records = (void *)(base + plan.records);
+    state.queue = (void *)(base + plan.queue);
+    return memcpy(base + plan.gpu, &state, sizeof state);
 }
 
 static void empty_ranges(neap_ranges *ranges) {
@@ -36,16 +57,20 @@ static void empty_ranges(neap_ranges *ranges) {
     ranges->bins = (neap_bins_){0};
     ranges->used = 0;
     list_node(ranges, LOWEST_NODE, ranges->size);
+    ranges_gpu *gpu = ranges->gpu;
+    if (gpu)
+        *gpu = (ranges_gpu){.records = gpu->records, .queue = gpu->queue, .sweep = sweep_before_first()};
 }
 
-neap_result neap_ranges_init(neap_ranges *ranges, uint64_t size, uint32_t capacity, const neap_desc *desc) {
+static neap_result init_ranges(neap_ranges *ranges, uint64_t size, uint32_t capacity, const neap_desc *desc,
+                               bool is_gpu) {
     *ranges = (neap_ranges){0};
     desc = neap_desc_or_default(desc);
-    if (capacity == 0 || capacity > NEAP_RANGES_MAX_CAPACITY)
-        return neap_bad_argument(desc, "the capacity is 0 or above NEAP_RANGES_MAX_CAPACITY");
-    size_t handles_at;
-    neap_layout plan = plan_ranges(capacity, &handles_at);
-    neap_result result = neap_region_init_planned(&ranges->bookkeeping, &bookkeeping_kind, desc, plan);
+    if (!is_ranges_capacity(capacity, is_gpu))
+        return neap_bad_argument(desc, is_gpu ? "the capacity is 0 or above half of NEAP_RANGES_MAX_CAPACITY"
+                                              : "the capacity is 0 or above NEAP_RANGES_MAX_CAPACITY");
+    ranges_plan plan = plan_ranges(capacity, is_gpu);
+    neap_result result = neap_region_init_planned(&ranges->bookkeeping, &bookkeeping_kind, desc, plan.block);
     if (result == NEAP_OK)
         result = neap_region_init_empty(&ranges->region, &ranges_kind, desc);
     if (result != NEAP_OK) {
@@ -55,10 +80,20 @@ neap_result neap_ranges_init(neap_ranges *ranges, uint64_t size, uint32_t capaci
     ranges->words = (void *)ranges->bookkeeping.base;
     ranges->size = size;
     ranges->budget = desc->size;
-    ranges->quick_size = is_guarded(&ranges->region) ? 0 : QUICK_LIMIT;
-    neap_handles_init(&ranges->handles, &ranges->bookkeeping, handles_at, capacity);
+    ranges->quick_size = is_gpu || is_guarded(&ranges->region) ? 0 : QUICK_LIMIT;
+    ranges->gpu = is_gpu ? place_gpu(ranges->bookkeeping.base, plan, (ranges_gpu){0}) : NULL;
+    neap_handles_init(&ranges->handles, &ranges->bookkeeping, plan.handles, capacity);
     empty_ranges(ranges);
     return NEAP_OK;
+}
+
+neap_result neap_ranges_init(neap_ranges *ranges, uint64_t size, uint32_t capacity, const neap_desc *desc) {
+    return init_ranges(ranges, size, capacity, desc, false);
+}
+
+neap_result neap_ranges_init_gpu(neap_ranges *ranges, uint64_t size, uint32_t capacity,
+                                 const neap_desc *desc) {
+    return init_ranges(ranges, size, capacity, desc, true);
 }
 
 void neap_ranges_destroy(neap_ranges *ranges) {
@@ -85,12 +120,6 @@ typedef struct {
     uint64_t size, align;
 } range_request;
 
-// The units from `offset` up to a multiple of `align`.
-static uint64_t lead_from(uint64_t offset, uint64_t align) {
-    uint64_t past = (align & (align - 1)) == 0 ? offset & (align - 1) : offset % align;
-    return past ? align - past : 0;
-}
-
 static inline uint64_t quick_lead_from(uint64_t offset, uint64_t power_of_two) {
     return (0 - offset) & (power_of_two - 1);
 }
@@ -101,8 +130,7 @@ static inline const range_node *first_hole_for(const range_request *request, siz
 
 static inline bool range_fits(const void *context, size_t bin) {
     const range_request *request = context;
-    const range_node *node = first_hole_for(request, bin);
-    return node->hole >= request->size && node->hole - request->size >= lead_from(node->end, request->align);
+    return hole_fits(first_hole_for(request, bin), request->size, request->align);
 }
 
 static inline bool quick_range_fits(const void *context, size_t bin) {
@@ -118,24 +146,14 @@ static inline void set_units_used(neap_ranges *ranges, uint64_t used) {
 }
 
 // Cuts a range out of the hole after `lower`, `lead` units in.
-static ALWAYS_INLINE neap_range cut_range(neap_ranges *ranges, uint32_t lower, uint64_t lead, uint64_t size) {
-    range_node *before = node_at(ranges, lower);
+static ALWAYS_INLINE neap_range cut_range(neap_ranges *ranges, uint32_t lower, uint64_t lead, uint64_t size,
+                                          bool is_gpu) {
+    const range_node *before = node_at(ranges, lower);
     uint64_t offset = before->end + lead, rest = before->hole - lead - size;
     set_units_used(ranges, ranges->used + size);
-    unlist_node(ranges, before);
-    if (lead < EXACT_BINS) // as most are
-        list_node_in(ranges, lower, lead, (size_t)lead);
-    else
-        list_node(ranges, lower, lead);
-
+    shorten_hole(ranges, lower, lead);
     neap_handle handle = neap_handles_pop_(&ranges->handles);
-    uint32_t added = node_of_index(handle.index), higher = before->higher;
-    before->higher = added;
-    node_at(ranges, added)->higher = higher;
-    node_at(ranges, added)->end = offset + size;
-    node_at(ranges, higher)->lower = added;
-    node_at(ranges, added)->lower = lower;
-    list_node(ranges, added, rest);
+    link_node(ranges, node_of_index(handle.index * nodes_per_handle(is_gpu)), lower, offset + size, rest);
     return (neap_range){offset, handle};
 }
 
@@ -163,7 +181,12 @@ static NEVER_INLINE neap_range alloc_any_range(neap_ranges *ranges, uint64_t siz
         return (neap_range){NEAP_NO_OFFSET, neap_handle_null()};
     }
     uint32_t lower = first_node_in(ranges, bin);
-    neap_range range = cut_range(ranges, lower, lead_from(node_at(ranges, lower)->end, align), request.size);
+    uint64_t lead = lead_from(node_at(ranges, lower)->end, align);
+    neap_range range = cut_range(ranges, lower, lead, request.size, ranges->gpu);
+    if (ranges->gpu) {
+        ranges->gpu->records[range.handle.index] = (range_record){.align = align};
+        sweep_note_cut(ranges, lower);
+    }
     TELL(neap_on_grant, &ranges->region, (neap_block){range.offset, request.size, 0});
     leave_call(&ranges->region);
     return range;
@@ -178,32 +201,19 @@ neap_range neap_ranges_alloc(neap_ranges *ranges, uint64_t size, uint64_t align)
     if (NEAP_UNLIKELY_(bin == NO_BIN))
         return alloc_any_range(ranges, size, align);
     uint32_t lower = first_node_in(ranges, bin);
-    return cut_range(ranges, lower, quick_lead_from(node_at(ranges, lower)->end, align), size);
-}
-
-// Adds a range and its hole to the hole before it.
-static ALWAYS_INLINE void dissolve_range(neap_ranges *ranges, uint32_t index) {
-    const range_node *freed = node_at(ranges, node_of_index(index));
-    uint32_t lower = freed->lower, higher = freed->higher;
-    range_node *before = node_at(ranges, lower);
-    uint64_t hole = node_limit(freed) - before->end;
-    uint64_t size = freed->end - node_limit(before);
-    ranges->used -= size;
-    ranges->freed += size;
-    before->higher = higher;
-    node_at(ranges, higher)->lower = lower;
-    unlist_node(ranges, freed);
-    relist_node(ranges, lower, hole);
+    return cut_range(ranges, lower, quick_lead_from(node_at(ranges, lower)->end, align), size, false);
 }
 
 static NEVER_INLINE bool free_any_range(neap_ranges *ranges, neap_handle handle) {
     enter_call(&ranges->region);
-    bool is_live = neap_handles_is_live_(&ranges->handles, handle);
-    if (is_live) {
-        const range_node *node = node_at(ranges, node_of_index(handle.index));
-        TELL(neap_on_free, &ranges->region, node_offset(ranges, node), node->end - node_offset(ranges, node));
+    bool is_live = is_live_range(ranges, handle);
+    if (is_live)
+        tell_range_freed(ranges, node_of_range(ranges, handle.index));
+    if (is_live && ranges->gpu) {
+        neap_ranges_drop(ranges, handle.index, RANGE_FREED, 0);
+    } else if (is_live) {
         neap_handles_remove(&ranges->handles, handle);
-        dissolve_range(ranges, handle.index);
+        remove_node(ranges, node_at(ranges, node_of_index(handle.index)), true);
     }
     leave_call(&ranges->region);
     return is_live;
@@ -214,19 +224,28 @@ bool neap_ranges_free(neap_ranges *ranges, neap_handle handle) {
                        neap_handles_is_spent_(&ranges->handles, handle.generation)))
         return free_any_range(ranges, handle);
     neap_handles_push_(&ranges->handles, handle);
-    dissolve_range(ranges, handle.index);
+    remove_node(ranges, node_at(ranges, node_of_index(handle.index)), true);
     return true;
 }
 
 // ---- Changes of size -------------------------------------------------------------------------------------
 
+// A planned copy has the old size, and a committed one may still be writing all of it.
+static bool move_forbids_size(const neap_ranges *ranges, uint32_t index, uint64_t size) {
+    range_twin twin = ranges->gpu ? ranges->gpu->records[index].twin : NO_TWIN;
+    return twin == TWIN_PLANNED ||
+           (twin == TWIN_WAITING && size < node_size(ranges, node_at(ranges, node_of_range(ranges, index))));
+}
+
 bool neap_ranges_resize(neap_ranges *ranges, neap_handle handle, uint64_t new_size) {
     enter_call(&ranges->region);
-    bool is_live = neap_handles_is_live_(&ranges->handles, handle);
-    if (is_live) {
-        range_node *node = node_at(ranges, node_of_index(handle.index));
+    uint64_t size = max_u64(new_size, 1);
+    bool may_resize = is_live_range(ranges, handle) && !move_forbids_size(ranges, handle.index, size);
+    if (may_resize) {
+        uint32_t at = node_of_range(ranges, handle.index);
+        range_node *node = node_at(ranges, at);
         uint64_t offset = node_offset(ranges, node), limit = node_limit(node);
-        uint64_t size = max_u64(new_size, 1), others = ranges->used - (node->end - offset);
+        uint64_t others = ranges->used - (node->end - offset);
         bool fits = size <= limit - offset;
         if (!fits || (offset + size > node->end && !may_grant(&ranges->region))) {
             leave_refusing_range(ranges, new_size, 1, !fits);
@@ -234,11 +253,13 @@ bool neap_ranges_resize(neap_ranges *ranges, neap_handle handle, uint64_t new_si
         }
         TELL(neap_on_resize, &ranges->region, offset, node->end - offset, (neap_block){offset, size, 0});
         node->end = offset + size;
-        relist_node(ranges, node_of_index(handle.index), limit - node->end);
+        relist_node(ranges, at, limit - node->end);
+        if (ranges->gpu && others + size < ranges->used)
+            sweep_note_hole(ranges, at);
         set_units_used(ranges, others + size);
     }
     leave_call(&ranges->region);
-    return is_live;
+    return may_resize;
 }
 
 neap_result neap_ranges_grow(neap_ranges *ranges, uint64_t size) {
@@ -247,6 +268,8 @@ neap_result neap_ranges_grow(neap_ranges *ranges, uint64_t size) {
     if (is_growth) {
         uint32_t highest = node_at(ranges, LOWEST_NODE)->lower;
         relist_node(ranges, highest, size - node_at(ranges, highest)->end);
+        if (ranges->gpu && size > ranges->size)
+            sweep_note_hole(ranges, highest);
         ranges->size = size;
     }
     leave_call(&ranges->region);
@@ -256,17 +279,22 @@ neap_result neap_ranges_grow(neap_ranges *ranges, uint64_t size) {
 static neap_result move_bookkeeping(neap_ranges *ranges, uint32_t capacity) {
     neap_region_ *old = &ranges->bookkeeping, larger;
     neap_handles_ *handles = &ranges->handles;
-    size_t handles_at;
-    neap_layout plan = plan_ranges(capacity, &handles_at);
-    if (!ranges->words || !plan_is_valid(plan))
+    const ranges_gpu *gpu = ranges->gpu;
+    ranges_plan plan = plan_ranges(capacity, gpu);
+    if (!ranges->words || !plan_is_valid(plan.block))
         return NEAP_BAD_ARGUMENT;
     neap_desc desc = {.size = ranges->budget, .parent = old->parent, .flags = old->flags};
-    if (!old->block || neap_region_init_planned(&larger, &bookkeeping_kind, &desc, plan) != NEAP_OK)
+    if (!old->block || neap_region_init_planned(&larger, &bookkeeping_kind, &desc, plan.block) != NEAP_OK)
         return NEAP_NO_MEMORY;
-    size_t node_bytes = node_of_index(handles->watermark) * sizeof *ranges->words;
+    size_t node_bytes = node_of_index(handles->watermark * nodes_per_handle(gpu)) * sizeof *ranges->words;
     size_t entry_bytes = handles->watermark * sizeof *handles->entries;
     ranges->words = memcpy(larger.base, ranges->words, node_bytes);
-    handles->entries = memcpy(larger.base + handles_at, handles->entries, entry_bytes);
+    handles->entries = memcpy(larger.base + plan.handles, handles->entries, entry_bytes);
+    if (gpu) {
+        ranges->gpu = place_gpu(larger.base, plan, *gpu);
+        memcpy(ranges->gpu->records, gpu->records, handles->watermark * sizeof *gpu->records);
+        memcpy(ranges->gpu->queue, gpu->queue, gpu->queued * sizeof *gpu->queue);
+    }
     handles->capacity = handles->inline_capacity = capacity;
     neap_region_destroy(old);
     *old = larger;
@@ -278,62 +306,4 @@ neap_result neap_ranges_reserve(neap_ranges *ranges, uint32_t capacity) {
     neap_result result = capacity <= ranges->handles.capacity ? NEAP_OK : move_bookkeeping(ranges, capacity);
     leave_call(&ranges->region);
     return result;
-}
-
-// ---- Questions -------------------------------------------------------------------------------------------
-
-uint64_t neap_ranges_get(const neap_ranges *ranges, neap_handle handle, uint64_t *size) {
-    enter_call(&ranges->region);
-    uint64_t offset = NEAP_NO_OFFSET, end = NEAP_NO_OFFSET;
-    if (neap_handles_is_live_(&ranges->handles, handle)) {
-        const range_node *node = node_at(ranges, node_of_index(handle.index));
-        offset = node_offset(ranges, node);
-        end = node->end;
-    }
-    leave_call(&ranges->region);
-    if (size)
-        *size = end - offset;
-    return offset;
-}
-
-uint32_t neap_ranges_count(const neap_ranges *ranges) {
-    enter_call(&ranges->region);
-    uint32_t count = neap_handles_count_(&ranges->handles);
-    leave_call(&ranges->region);
-    return count;
-}
-
-static uint64_t largest_range(const neap_ranges *ranges) {
-    return ranges->words ? node_at(ranges, first_node_in(ranges, bins_last(&ranges->bins)))->hole : 0;
-}
-
-uint64_t neap_ranges_largest_request(const neap_ranges *ranges) {
-    enter_call(&ranges->region);
-    uint64_t largest = neap_handles_is_full_(&ranges->handles) ? 0 : largest_range(ranges);
-    leave_call(&ranges->region);
-    return largest;
-}
-
-double neap_ranges_fragmentation(const neap_ranges *ranges) {
-    enter_call(&ranges->region);
-    double share = fragmentation_of(largest_range(ranges), ranges->size - ranges->used);
-    leave_call(&ranges->region);
-    return share;
-}
-
-neap_stats neap_ranges_stats(const neap_ranges *ranges) {
-    enter_call(&ranges->region);
-    neap_stats stats = shortfall_stats(&ranges->handles.shortfall, ranges->size, ranges->used, ranges->peak,
-                                       ranges->handles.adds);
-    leave_call(&ranges->region);
-    return stats;
-}
-
-static neap_stats probe_ranges(const void *self) {
-    neap_note_reading(&((const neap_ranges *)self)->region);
-    return neap_ranges_stats(self);
-}
-
-neap_probe neap_ranges_probe(const neap_ranges *ranges) {
-    return (neap_probe){ranges->region.name, NEAP_BYTES, probe_ranges, ranges};
 }

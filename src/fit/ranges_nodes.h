@@ -10,6 +10,7 @@
 #ifndef NEAP_SRC_FIT_RANGES_NODES_H
 #define NEAP_SRC_FIT_RANGES_NODES_H
 
+#include "../core/inlining.h"
 #include "bins.h"
 #include <neap/ranges.h>
 
@@ -53,6 +54,10 @@ static inline uint64_t node_offset(const neap_ranges *ranges, const range_node *
     return node_limit(node_at(ranges, node->lower));
 }
 
+static inline uint64_t node_size(const neap_ranges *ranges, const range_node *node) {
+    return node->end - node_offset(ranges, node);
+}
+
 /// Gives an unlisted node its hole. One of size 0 goes in the list of NO_BIN, which forgets it at once.
 static inline void list_node_in(neap_ranges *ranges, uint32_t node, uint64_t hole, size_t bin) {
     uint32_t next = first_node_in(ranges, bin);
@@ -80,6 +85,54 @@ static inline void unlist_node(neap_ranges *ranges, const range_node *node) {
 static inline void relist_node(neap_ranges *ranges, uint32_t node, uint64_t hole) {
     unlist_node(ranges, node_at(ranges, node));
     list_node(ranges, node, hole);
+}
+
+/// The first half of an insert: the hole after `lower` now ends `lead` units in.
+static ALWAYS_INLINE void shorten_hole(neap_ranges *ranges, uint32_t lower, uint64_t lead) {
+    unlist_node(ranges, node_at(ranges, lower));
+    list_node_in(ranges, lower, lead, lead < EXACT_BINS ? (size_t)lead : bin_of(lead)); // most are small
+}
+
+/// The second half: `added` follows `lower`, with the rest of that hole.
+static ALWAYS_INLINE void link_node(neap_ranges *ranges, uint32_t added, uint32_t lower, uint64_t end,
+                                    uint64_t rest) {
+    uint32_t higher = node_at(ranges, lower)->higher;
+    node_at(ranges, lower)->higher = added;
+    node_at(ranges, added)->higher = higher;
+    node_at(ranges, added)->end = end;
+    node_at(ranges, higher)->lower = added;
+    node_at(ranges, added)->lower = lower;
+    list_node(ranges, added, rest);
+}
+
+/// Adds a node's range and hole to the hole before it. `is_used` says whether `used` has counted the range.
+static ALWAYS_INLINE void remove_node(neap_ranges *ranges, const range_node *removed, bool is_used) {
+    uint32_t lower = removed->lower, higher = removed->higher;
+    range_node *before = node_at(ranges, lower);
+    uint64_t hole = node_limit(removed) - before->end, size = removed->end - node_limit(before);
+    if (is_used) {
+        ranges->used -= size;
+        ranges->freed += size;
+    }
+    before->higher = higher;
+    node_at(ranges, higher)->lower = lower;
+    unlist_node(ranges, removed);
+    relist_node(ranges, lower, hole);
+}
+
+/// The node of a hole that is at least 7/8 of the largest; the dummy if there is none.
+static inline uint32_t roomiest_node(const neap_ranges *ranges) {
+    return first_node_in(ranges, bins_last(&ranges->bins));
+}
+
+/// The units from `offset` up to a multiple of `align`.
+static inline uint64_t lead_from(uint64_t offset, uint64_t align) {
+    uint64_t past = (align & (align - 1)) == 0 ? offset & (align - 1) : offset % align;
+    return past ? align - past : 0;
+}
+
+static inline bool hole_fits(const range_node *node, uint64_t size, uint64_t align) {
+    return node->hole >= size && node->hole - size >= lead_from(node->end, align);
 }
 
 #endif

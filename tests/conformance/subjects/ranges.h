@@ -1,4 +1,4 @@
-// What the two subjects of ranges, with and without the lock, have in common.
+// What the subjects of ranges, plain, locked and for a GPU, have in common.
 #ifndef NEAP_TESTS_RANGES_SUBJECT_H
 #define NEAP_TESTS_RANGES_SUBJECT_H
 
@@ -10,8 +10,12 @@ DEFINE_SUBJECT_BASICS(ranges);
 
 enum { CAPACITY = 2 * SUBJECT_ITEMS };
 
+#ifndef RANGES_BYTES
+#define RANGES_BYTES neap_ranges_bytes
+#endif
+
 static size_t bytes(void) {
-    return neap_ranges_bytes(CAPACITY);
+    return RANGES_BYTES(CAPACITY);
 }
 
 static bool alloc(void *self, size_t size, size_t align, grant *granted) {
