@@ -1,22 +1,12 @@
 #include "gpu.h"
 
-// A call that fails leaves its handle undefined, and only a null one is safe to destroy.
-#define TRY_CREATE(call, parent, info, host, handle)                                                         \
-    do {                                                                                                     \
-        VkResult created = call(parent, info, host, handle);                                                 \
-        if (created != VK_SUCCESS) {                                                                         \
-            *(handle) = VK_NULL_HANDLE;                                                                      \
-            return created;                                                                                  \
-        }                                                                                                    \
-    } while (0)
-
-// A family that can draw or compute can also copy. UINT32_MAX if there is none.
-static uint32_t copying_family(VkPhysicalDevice physical) {
+// A family that can draw can also copy. UINT32_MAX if there is none.
+static uint32_t drawing_family(VkPhysicalDevice physical) {
     VkQueueFamilyProperties families[16];
     uint32_t count = sizeof families / sizeof *families;
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     for (uint32_t i = 0; i < count; i++)
-        if (families[i].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT))
+        if (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT)
             return i;
     return UINT32_MAX;
 }
@@ -33,14 +23,14 @@ static VkResult open_device(gpu_context *gpu) {
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
     };
-    TRY_CREATE(vkCreateDevice, gpu->physical, &device, gpu->host, &gpu->device);
+    GPU_TRY_CREATE(vkCreateDevice, gpu->physical, &device, gpu->host, &gpu->device);
     vkGetDeviceQueue(gpu->device, gpu->family, 0, &gpu->queue);
     VkCommandPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
         .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
         .queueFamilyIndex = gpu->family,
     };
-    TRY_CREATE(vkCreateCommandPool, gpu->device, &pool, gpu->host, &gpu->pool);
+    GPU_TRY_CREATE(vkCreateCommandPool, gpu->device, &pool, gpu->host, &gpu->pool);
     return VK_SUCCESS;
 }
 
@@ -53,7 +43,7 @@ VkResult gpu_open(gpu_context *gpu) {
     VkResult result = vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical);
     if (result == VK_ERROR_OUT_OF_HOST_MEMORY)
         return result;
-    gpu->family = result >= VK_SUCCESS && count > 0 ? copying_family(gpu->physical) : UINT32_MAX;
+    gpu->family = result >= VK_SUCCESS && count > 0 ? drawing_family(gpu->physical) : UINT32_MAX;
     return gpu->family != UINT32_MAX ? open_device(gpu) : VK_ERROR_INCOMPATIBLE_DRIVER;
 }
 
@@ -70,9 +60,10 @@ VkResult gpu_create_buffer(const gpu_context *gpu, VkDeviceSize size, VkBuffer *
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = size,
-        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 VK_BUFFER_USAGE_VERTEX_BUFFER_BIT,
     };
-    TRY_CREATE(vkCreateBuffer, gpu->device, &info, gpu->host, buffer);
+    GPU_TRY_CREATE(vkCreateBuffer, gpu->device, &info, gpu->host, buffer);
     vkGetBufferMemoryRequirements(gpu->device, *buffer, needs);
     return VK_SUCCESS;
 }
@@ -89,7 +80,7 @@ VkResult gpu_allocate(const gpu_context *gpu, const VkMemoryRequirements *needs,
             .allocationSize = needs->size,
             .memoryTypeIndex = i,
         };
-        TRY_CREATE(vkAllocateMemory, gpu->device, &info, gpu->host, memory);
+        GPU_TRY_CREATE(vkAllocateMemory, gpu->device, &info, gpu->host, memory);
         return VK_SUCCESS;
     }
     return VK_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -117,7 +108,7 @@ VkResult gpu_create_batch(const gpu_context *gpu, gpu_batch *batch) {
     };
     GPU_TRY(vkAllocateCommandBuffers(gpu->device, &commands, &batch->commands));
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    TRY_CREATE(vkCreateFence, gpu->device, &fence, gpu->host, &batch->fence);
+    GPU_TRY_CREATE(vkCreateFence, gpu->device, &fence, gpu->host, &batch->fence);
     return VK_SUCCESS;
 }
 

@@ -13,6 +13,16 @@
             return tried;                                                                                    \
     } while (0)
 
+/// A call that fails leaves its handle undefined, and only a null one is safe to destroy.
+#define GPU_TRY_CREATE(call, parent, info, host, handle)                                                     \
+    do {                                                                                                     \
+        VkResult created = call(parent, info, host, handle);                                                 \
+        if (created != VK_SUCCESS) {                                                                         \
+            *(handle) = VK_NULL_HANDLE;                                                                      \
+            return created;                                                                                  \
+        }                                                                                                    \
+    } while (0)
+
 typedef struct {
     const VkAllocationCallbacks *host; ///< for every object; NULL for the driver's own
     VkInstance instance;
@@ -27,7 +37,7 @@ typedef struct {
 VkResult gpu_open(gpu_context *gpu);
 void gpu_close(gpu_context *gpu);
 
-/// A buffer to copy to and from, with no memory yet, and what it needs.
+/// A buffer to copy to and from and to draw, with no memory yet, and what it needs.
 VkResult gpu_create_buffer(const gpu_context *gpu, VkDeviceSize size, VkBuffer *buffer,
                            VkMemoryRequirements *needs);
 VkResult gpu_allocate(const gpu_context *gpu, const VkMemoryRequirements *needs, VkMemoryPropertyFlags flags,
