@@ -6,9 +6,13 @@
 
 using namespace bench;
 
+namespace bench {
+void define_defrag_rows(Suite &suite);
+}
+
 namespace {
 
-template <uint64_t ALIGN>
+template <uint64_t ALIGN, auto INIT = neap_ranges_init>
 class Neap {
 public:
     using Block = neap_range;
@@ -16,7 +20,7 @@ public:
     Neap(Run &, size_t bytes) {
         neap_desc desc{};
         desc.flags = NEAP_HUGE_PAGES;
-        require(neap_ranges_init(&ranges_, bytes, uint32_t(bytes / room_for_mixed(1)), &desc));
+        require(INIT(&ranges_, bytes, uint32_t(bytes / room_for_mixed(1)), &desc));
     }
     ~Neap() { neap_ranges_destroy(&ranges_); }
     Neap(const Neap &) = delete;
@@ -112,6 +116,7 @@ void bench::define(Suite &suite) {
                   "to 64 KiB, as many in each doubling."))
         .unequal(terms);
     add_contenders<Mean, 16>(suite.row("ranges/mean/aligned", "The same at an alignment of 16."))
+        .add("neap, GPU ranges", churn_mean<Neap<16, neap_ranges_init_gpu>>)
         .unequal(terms);
     add_contenders<Worst, 16>(suite.row("ranges/worst",
                                         "The slowest of 200,000 such calls, with one reading of "
@@ -128,4 +133,5 @@ void bench::define(Suite &suite) {
         .add("1,000", churn_mean<Neap<16>, 1000>)
         .add("10,000", churn_mean<Neap<16>>)
         .add("100,000", churn_mean<Neap<16>, 100000>);
+    define_defrag_rows(suite);
 }
