@@ -186,7 +186,7 @@ TEST(sites_give_way_to_allocators_unless_the_user_asks_for_them) {
         play_temporaries(name, 8, 10 - i);
         samples[i] = (trace_sample){g_intern_string(name), .capacity = 100, .peak = i};
     }
-    play_frame_of((trace_frame){FRAME_NS, 0, samples, COUNT_OF(samples)});
+    play_frame_of((trace_frame){.ns = FRAME_NS, .samples = samples, .sample_count = COUNT_OF(samples)});
     play_end(TRACE_EXITED, 0);
     outcome run = NEAP("report", "full.neap");
     assert_in_range(count_lines(run.out), 38, 40);

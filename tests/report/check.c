@@ -22,7 +22,10 @@ static int set_up(void **state) {
                                       : 0},
             {"physics", .capacity = 100, .peak = 90, .overflows = frame == 6 ? 2 : 0,
              .overflow_peak = frame < 6 ? 0 : 50}};
-        play_frame_of((trace_frame){FRAME_NS, frame == 3 ? 40 : 0, samples, COUNT_OF(samples)});
+        play_frame_of((trace_frame){.ns = FRAME_NS,
+                                    .page_faults = frame == 3 ? 40 : 0,
+                                    .samples = samples,
+                                    .sample_count = COUNT_OF(samples)});
     }
     play_temporaries("save", 8, 5000);
     play_end(TRACE_EXITED, 0);

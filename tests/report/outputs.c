@@ -73,7 +73,7 @@ TEST(the_largest_numbers_that_a_trace_can_hold_are_reported) {
         play_temporaries("arena", UINT64_MAX, 2);
         play_resize("grow", play_alloc("keep", most), UINT64_MAX);
         trace_sample sample = {"all", 0, NEAP_ITEMS, most, ~most, most, most, most, most, most, most};
-        play_frame_of((trace_frame){most, most, &sample, 1});
+        play_frame_of((trace_frame){.ns = most, .page_faults = most, .samples = &sample, .sample_count = 1});
     }
     play_end(TRACE_EXITED, 0);
     assert_has(NEAP("report", "huge.neap").out, "18,446,744,073,709,551,615");

@@ -17,7 +17,10 @@ static void play_game(void) {
         play_temporaries("explode", 8, frame == 50 ? 77 : 0);
         play_temporaries("libGL.so!0x10 < present", 8, 1);
         trace_sample sample = {MARKUP, .used = 256, .capacity = 1024, .peak = 512, .failures = frame == 9};
-        play_frame_of((trace_frame){FRAME_NS * (frame == 20 ? 2 : 1), frame, &sample, 1});
+        play_frame_of((trace_frame){.ns = FRAME_NS * (frame == 20 ? 2 : 1),
+                                    .page_faults = frame,
+                                    .samples = &sample,
+                                    .sample_count = 1});
     }
     play_end(TRACE_EXITED, 0);
 }

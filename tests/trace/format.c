@@ -48,7 +48,8 @@ static example write_example(void) {
     trace_write_resize(writer, (trace_call){0, 700, 31}, 0x10, 0x80, 48);
     trace_sample samples[] = {{"frame", 0, NEAP_BYTES, 10, 100, 20, 30, 1, 0, 0, 0},
                               {"bullets", 0, NEAP_ITEMS, 7, 8, 8, 9, 0, 2, 0, 0}};
-    trace_write_frame(writer, &(trace_frame){16000000, 3, samples, 2});
+    trace_write_frame(
+        writer, &(trace_frame){.ns = 16000000, .page_faults = 3, .samples = samples, .sample_count = 2});
     assert_int_equal(trace_writer_flush(writer), 0);
     file.chunk_ends[1] = file.size;
 
@@ -70,6 +71,33 @@ TEST(what_is_written_is_read_back) {
     example file = write_example();
     assert_described(file.bytes, file.size, example_text);
     free(file.bytes);
+}
+
+TEST(usage_and_faults_belong_to_one_frame) {
+    g_autofree char *bytes = NULL;
+    size_t size;
+    FILE *out = open_memstream(&bytes, &size);
+    trace_writer *writer = trace_writer_new(out, no_command);
+    trace_write_kernel_events(writer);
+    uint32_t stack = trace_write_stack(writer, (trace_stack){&(trace_place){TRACE_NO_MODULE, 1}, 1});
+    trace_write_alloc(writer, (trace_call){.thread = 9}, 0x10, 1, 0);
+    trace_faults faults[] = {{TRACE_FAULT_TOUCH, stack, stack, 300}, {TRACE_FAULT_LOST, 0, 0, 2}};
+    trace_write_frame(
+        writer,
+        &(trace_frame){
+            .resident_bytes = 5000000000, .cpu_ns = 7, .thread = 4, .faults = faults, .fault_count = 2});
+    trace_write_frame(writer, &(trace_frame){0});
+    trace_writer_finish(writer, TRACE_EXITED, 0);
+    fclose(out);
+    assert_described(bytes, size,
+                     "alloc 0: size 1, align 0, thread 0, 0 ns\n"
+                     "frame of 0 ns, 0 faults\n"
+                     "  5000000000 bytes resident\n"
+                     "  thread 1 ran 7 ns\n"
+                     "  300 faults of kind 0 at stack 1 in a block of stack 1\n"
+                     "  2 faults of kind 2 at stack 0 in a block of stack 0\n"
+                     "frame of 0 ns, 0 faults\n"
+                     "kernel events\nexited 0");
 }
 
 static void assert_file_described(const char *path, const char *expected) {
@@ -310,6 +338,7 @@ TEST(the_writer_tells_of_a_full_disk) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_written_is_read_back),
+        cmocka_unit_test(usage_and_faults_belong_to_one_frame),
         cmocka_unit_test(the_fixture_of_each_version_reads_as_it_always_did),
         cmocka_unit_test(the_records_and_columns_of_a_later_neap_are_skipped),
         cmocka_unit_test(a_gap_of_an_unknown_cause_is_still_a_gap),

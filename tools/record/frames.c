@@ -90,9 +90,10 @@ void frames_end(frame_keeper *frames, const mark_message *mark, trace_writer *wr
     mark_message start = frames->last;
     frames->last.ns = MAX(start.ns, mark->ns);
     frames->last.page_faults = MAX(start.page_faults, mark->page_faults);
-    trace_write_frame(writer,
-                      &(trace_frame){frames->last.ns - start.ns, frames->last.page_faults - start.page_faults,
-                                     samples, allocators->len});
+    trace_write_frame(writer, &(trace_frame){.ns = frames->last.ns - start.ns,
+                                             .page_faults = frames->last.page_faults - start.page_faults,
+                                             .samples = samples,
+                                             .sample_count = allocators->len});
     g_array_append_val(frames->ends_ns, frames->last.ns);
     frames->count++;
 }

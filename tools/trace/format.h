@@ -26,6 +26,7 @@ typedef enum {
     COLUMN_TIMES,
     COLUMN_DETAILS,
     COLUMN_OVERFLOWS, ///< the first that a chunk may lack
+    COLUMN_USAGE,
     COLUMN_COUNT
 } column_name;
 
@@ -44,6 +45,9 @@ typedef enum {
     RECORD_GAP,
     RECORD_SHUTDOWN,
     RECORD_OVERFLOW,
+    RECORD_USAGE,
+    RECORD_FAULTS,
+    RECORD_KERNEL_EVENTS,
     RECORD_FIRST_VITAL = 128 ///< to skip a record from here up is to miss heap calls or frames
 } record_kind;
 

@@ -21,6 +21,8 @@ struct trace_reader {
     uint32_t thread, thread_count;
     uint64_t frame_count;
     trace_frame frame;
+    uint64_t resident_bytes, cpu_ns; // for the next frame
+    GArray *faults, *next_faults;    // of trace_faults, for `frame` and for the next
     trace_sample samples[TRACE_MAX_ALLOCATORS];
     struct {
         uint64_t frame_count, count, peak;
@@ -139,6 +141,20 @@ static void read_overflow(trace_reader *reader) {
     reader->overflows[place].peak = get_number(reader, COLUMN_OVERFLOWS);
 }
 
+static void read_usage(trace_reader *reader) {
+    reader->resident_bytes = get_number(reader, COLUMN_USAGE);
+    reader->cpu_ns = get_number(reader, COLUMN_USAGE);
+}
+
+static void read_faults(trace_reader *reader) {
+    uint64_t kind = get_number(reader, COLUMN_USAGE);
+    trace_faults faults = {.kind = kind < TRACE_FAULT_LOST ? (trace_fault_kind)kind : TRACE_FAULT_LOST};
+    faults.stack = get_below(reader, COLUMN_USAGE, reader->info.stack_count);
+    faults.block_stack = get_below(reader, COLUMN_USAGE, reader->info.stack_count);
+    faults.count = get_number(reader, COLUMN_USAGE);
+    g_array_append_val(reader->next_faults, faults);
+}
+
 // A record of a later neap has its values in columns of its own, so there is nothing to read.
 static void skip_record(trace_reader *reader, unsigned kind) {
     if (kind < RECORD_FIRST_VITAL || reader->skipped_vital_record)
@@ -168,10 +184,23 @@ static inline void read_call(trace_reader *reader, trace_event_kind kind, trace_
         block_release(numbers, event->block);
 }
 
+static void take_usage(trace_reader *reader, trace_frame *frame) {
+    GArray *faults = reader->next_faults;
+    reader->next_faults = g_array_set_size(reader->faults, 0);
+    reader->faults = faults;
+    frame->faults = (const void *)faults->data;
+    frame->fault_count = faults->len;
+    frame->resident_bytes = reader->resident_bytes;
+    frame->cpu_ns = reader->cpu_ns;
+    frame->thread = reader->thread;
+    reader->resident_bytes = reader->cpu_ns = 0;
+}
+
 static void read_frame(trace_reader *reader, trace_event *event) {
     trace_frame *frame = &reader->frame;
     *event = (trace_event){.kind = TRACE_FRAME, .frame = frame};
     reader->frame_count++;
+    take_usage(reader, frame);
     frame->ns = get_detail(reader);
     frame->page_faults = get_detail(reader);
     frame->samples = reader->samples;
@@ -243,6 +272,15 @@ static inline bool read_record(trace_reader *reader, trace_event *event) {
     case RECORD_OVERFLOW:
         read_overflow(reader);
         return false;
+    case RECORD_USAGE:
+        read_usage(reader);
+        return false;
+    case RECORD_FAULTS:
+        read_faults(reader);
+        return false;
+    case RECORD_KERNEL_EVENTS:
+        reader->info.has_kernel_events = true;
+        return false;
     default:
         skip_record(reader, kind);
         return false;
@@ -297,6 +335,8 @@ trace_reader *trace_open_stream(FILE *stream, const char *name, GError **error) 
     reader->modules = g_array_new(FALSE, FALSE, sizeof(trace_module));
     reader->allocators = g_array_new(FALSE, FALSE, sizeof(trace_sample));
     reader->gaps = g_array_new(FALSE, FALSE, sizeof(trace_gap));
+    reader->faults = g_array_new(FALSE, FALSE, sizeof(trace_faults));
+    reader->next_faults = g_array_new(FALSE, FALSE, sizeof(trace_faults));
     reader->stacks = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(trace_stack)), 1);
     reader->info.stack_count = 1;
 
@@ -329,6 +369,8 @@ void trace_close(trace_reader *reader) {
     g_array_unref(reader->modules);
     g_array_unref(reader->allocators);
     g_array_unref(reader->gaps);
+    g_array_unref(reader->faults);
+    g_array_unref(reader->next_faults);
     g_ptr_array_unref(reader->command);
     g_string_chunk_free(reader->texts);
     g_free(reader->numbers.blocks);

@@ -32,6 +32,9 @@ typedef struct {
     const trace_gap *gaps; ///< in the file's order; moves as it grows
     uint32_t gap_count;
     uint64_t shutdown_ns; ///< from the last frame's end to the recording's; 0 if not known
+    /// Frames say where their page faults were, and a call's `ns` leaves out the time for which its thread
+    /// was preempted.
+    bool has_kernel_events;
     trace_ending ending;
     int signal; ///< of TRACE_KILLED; 0 if not known
 } trace_info;

@@ -48,11 +48,31 @@ typedef struct {
     uint64_t overflow_peak;                  ///< as in neap_stats
 } trace_sample;
 
+/// The numbers are the file's.
+typedef enum {
+    TRACE_FAULT_TOUCH,   ///< `stack` begins at the instruction that touched the page, and may end there
+    TRACE_FAULT_IN_HEAP, ///< the allocator touched it, inside the heap call of `stack`, which is 0 for a free
+    TRACE_FAULT_LOST     ///< the kernel dropped the events, so the place is not known
+} trace_fault_kind;
+
+/// The page faults of one frame that have the same place.
+typedef struct {
+    trace_fault_kind kind;
+    uint32_t stack;
+    uint32_t block_stack; ///< that of the touched block's alloc or last resize; 0 outside every block
+    uint64_t count;
+} trace_faults;
+
 typedef struct {
     uint64_t ns;          ///< since the end of the frame before, or since the program's start
     uint64_t page_faults; ///< of all threads, in that time
     const trace_sample *samples;
     uint32_t sample_count;
+    uint64_t resident_bytes; ///< of the process at the frame's end; 0 if not known
+    uint64_t cpu_ns;         ///< for which `thread` ran in this frame; 0 if not known
+    uint32_t thread;         ///< the one that ended the frame, numbered as for calls. Only with `cpu_ns`
+    uint32_t fault_count;
+    const trace_faults *faults; ///< where the page faults were, if trace_info.has_kernel_events
 } trace_frame;
 
 /// Why a trace lacks something, and what trace_gap.subject then names. The numbers are the file's.

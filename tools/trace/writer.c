@@ -13,8 +13,9 @@ enum {
     COLUMN_CAPACITY = (CHUNK_RECORDS + 1) * MAX_NUMBER_SIZE
 };
 G_STATIC_ASSERT(CHUNK_DETAILS + LARGEST_RECORD <= COLUMN_CAPACITY);
-// The column of records has one byte for each.
-G_STATIC_ASSERT(ZSTD_COMPRESSBOUND((COLUMN_COUNT - 1) * COLUMN_CAPACITY + CHUNK_RECORDS + 1) <=
+// The column of records has one byte for each, and the last three end the chunk at CHUNK_DETAILS.
+G_STATIC_ASSERT(ZSTD_COMPRESSBOUND((COLUMN_DETAILS - 1) * COLUMN_CAPACITY + CHUNK_RECORDS + 1 +
+                                   (COLUMN_COUNT - COLUMN_DETAILS) * CHUNK_DETAILS + LARGEST_RECORD) <=
                 MAX_CHUNK_SIZE);
 
 struct trace_writer {
@@ -65,7 +66,8 @@ static void put_text(trace_writer *writer, const char *text) {
 static bool chunk_is_full(const trace_writer *writer) {
     return column_size(writer, COLUMN_RECORDS) >= CHUNK_RECORDS ||
            column_size(writer, COLUMN_DETAILS) >= CHUNK_DETAILS ||
-           column_size(writer, COLUMN_OVERFLOWS) >= CHUNK_DETAILS;
+           column_size(writer, COLUMN_OVERFLOWS) >= CHUNK_DETAILS ||
+           column_size(writer, COLUMN_USAGE) >= CHUNK_DETAILS;
 }
 
 static void begin_record(trace_writer *writer, record_kind kind) {
@@ -141,6 +143,10 @@ void trace_write_gap(trace_writer *writer, trace_gap gap) {
 void trace_write_shutdown(trace_writer *writer, uint64_t ns) {
     begin_record(writer, RECORD_SHUTDOWN);
     put_detail(writer, ns);
+}
+
+void trace_write_kernel_events(trace_writer *writer) {
+    begin_record(writer, RECORD_KERNEL_EVENTS);
 }
 
 // ---- Heap calls ------------------------------------------------------------------------------------------
@@ -240,6 +246,23 @@ static void write_overflow(trace_writer *writer, uint32_t place, const trace_sam
     put_number(writer, COLUMN_OVERFLOWS, sample->overflow_peak);
 }
 
+static void write_usage(trace_writer *writer, const trace_frame *frame) {
+    for (uint32_t i = 0; i < frame->fault_count; i++) {
+        begin_record(writer, RECORD_FAULTS);
+        put_number(writer, COLUMN_USAGE, frame->faults[i].kind);
+        put_number(writer, COLUMN_USAGE, frame->faults[i].stack);
+        put_number(writer, COLUMN_USAGE, frame->faults[i].block_stack);
+        put_number(writer, COLUMN_USAGE, frame->faults[i].count);
+    }
+    if (frame->cpu_ns && (!writer->has_thread || writer->thread != frame->thread))
+        switch_thread(writer, frame->thread);
+    if (!frame->resident_bytes && !frame->cpu_ns)
+        return;
+    begin_record(writer, RECORD_USAGE);
+    put_number(writer, COLUMN_USAGE, frame->resident_bytes);
+    put_number(writer, COLUMN_USAGE, frame->cpu_ns);
+}
+
 uint64_t trace_writer_frame(const trace_writer *writer) {
     return writer->frame_count;
 }
@@ -252,6 +275,7 @@ void trace_write_frame(trace_writer *writer, const trace_frame *frame) {
         if (number_allocator(writer, &frame->samples[i], &number))
             write_overflow(writer, kept++, &frame->samples[i]);
 
+    write_usage(writer, frame);
     writer->frame_count++;
     begin_record(writer, RECORD_FRAME);
     put_detail(writer, frame->ns);

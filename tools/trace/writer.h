@@ -59,4 +59,7 @@ void trace_write_gap(trace_writer *writer, trace_gap gap);
 /// Says how long the program ran after its last frame. A later call replaces an earlier one.
 void trace_write_shutdown(trace_writer *writer, uint64_t ns);
 
+/// Promises what trace_info.has_kernel_events says, for the whole trace. Call it before the first heap call.
+void trace_write_kernel_events(trace_writer *writer);
+
 #endif

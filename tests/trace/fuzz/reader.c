@@ -12,8 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < COLUMN_COUNT; i++)
         columns[i].begin = columns[i].end = dealt + i * size;
     for (size_t i = 0; i < size; i++) {
-        size_t name = i % 16 == 15 ? COLUMN_OVERFLOWS : MIN(i % 16, COLUMN_DETAILS);
-        *columns[name].end++ = name == COLUMN_RECORDS ? bytes[i] % (RECORD_SHUTDOWN + 2) : bytes[i];
+        size_t name = i % 16 >= 14 ? COLUMN_OVERFLOWS + i % 2 : MIN(i % 16, COLUMN_DETAILS);
+        *columns[name].end++ = name == COLUMN_RECORDS ? bytes[i] % (RECORD_KERNEL_EVENTS + 2) : bytes[i];
     }
     g_free(describe_columns(columns));
     return 0;

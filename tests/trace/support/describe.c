@@ -7,6 +7,14 @@
 static void describe_frame(GString *text, const trace_frame *frame) {
     g_string_append_printf(text, "frame of %" PRIu64 " ns, %" PRIu64 " faults\n", frame->ns,
                            frame->page_faults);
+    if (frame->resident_bytes)
+        g_string_append_printf(text, "  %" PRIu64 " bytes resident\n", frame->resident_bytes);
+    if (frame->cpu_ns)
+        g_string_append_printf(text, "  thread %u ran %" PRIu64 " ns\n", frame->thread, frame->cpu_ns);
+    for (uint32_t i = 0; i < frame->fault_count; i++)
+        g_string_append_printf(text, "  %" PRIu64 " faults of kind %u at stack %u in a block of stack %u\n",
+                               frame->faults[i].count, frame->faults[i].kind, frame->faults[i].stack,
+                               frame->faults[i].block_stack);
     for (uint32_t i = 0; i < frame->sample_count; i++) {
         const trace_sample *sample = &frame->samples[i];
         g_string_append_printf(
@@ -54,6 +62,8 @@ static void describe_ending(GString *text, const trace_info *info) {
     for (uint32_t i = 0; i < info->gap_count; i++)
         g_string_append_printf(text, "gap %u from frame %" PRIu64 ": %s\n", info->gaps[i].cause,
                                info->gaps[i].frame, info->gaps[i].subject);
+    if (info->has_kernel_events)
+        g_string_append(text, "kernel events\n");
     if (info->shutdown_ns)
         g_string_append_printf(text, "shutdown of %" PRIu64 " ns\n", info->shutdown_ns);
     g_string_append_printf(text, "%s %d", endings[info->ending], info->signal);
