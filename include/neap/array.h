@@ -57,32 +57,28 @@
         self->allocator = allocator;                                                                         \
     }                                                                                                        \
     NEAP_DEFINED_ void name##_release_(struct name *self) {                                                  \
-        neap_storage_release_(neap_storage_of_(self->items, self->capacity), NEAP_LAYOUT(name##_item),       \
-                              self->allocator);                                                              \
+        neap_storage_release_(self->allocator, self->items, self->capacity, NEAP_LAYOUT(name##_item));       \
         name##_init(self, self->allocator);                                                                  \
     }                                                                                                        \
     NEAP_DEFINED_ void name##_destroy(struct name *self) {                                                   \
         name##_release_(self);                                                                               \
-        neap_zero_(self, sizeof *self);                                                                      \
+        self->allocator = neap_no_allocator_();                                                              \
     }                                                                                                        \
     NEAP_DEFINED_ void name##_reset(struct name *self) {                                                     \
         self->count = 0;                                                                                     \
     }                                                                                                        \
-    NEAP_DEFINED_ bool name##_adopt_(struct name *self, neap_storage_ storage) {                             \
-        if (!storage.items)                                                                                  \
+    NEAP_DEFINED_ bool name##_set_capacity_(struct name *self, size_t capacity) {                            \
+        void *items = neap_storage_resize_(self->allocator, self->items, self->capacity, capacity,           \
+                                           NEAP_LAYOUT(name##_item));                                        \
+        if (!items)                                                                                          \
             return false;                                                                                    \
-        self->items = NEAP_CAST_(name##_item *, storage.items);                                              \
-        self->capacity = storage.capacity;                                                                   \
+        self->items = NEAP_CAST_(name##_item *, items);                                                      \
+        self->capacity = capacity;                                                                           \
         return true;                                                                                         \
     }                                                                                                        \
     NEAP_DEFINED_ bool name##_grow_(struct name *self, size_t needed) {                                      \
-        return name##_adopt_(self, neap_storage_grow_(neap_storage_of_(self->items, self->capacity), needed, \
-                                                      NEAP_LAYOUT(name##_item), self->allocator));           \
-    }                                                                                                        \
-    NEAP_DEFINED_ bool name##_set_capacity_(struct name *self, size_t capacity) {                            \
-        return name##_adopt_(self,                                                                           \
-                             neap_storage_resize_(neap_storage_of_(self->items, self->capacity), capacity,   \
-                                                  NEAP_LAYOUT(name##_item), self->allocator));               \
+        return name##_set_capacity_(                                                                         \
+            self, neap_storage_next_capacity_(self->capacity, needed, sizeof(name##_item)));                 \
     }                                                                                                        \
     NEAP_DEFINED_ bool name##_reserve(struct name *self, size_t count) {                                     \
         return count <= self->capacity || name##_set_capacity_(self, count);                                 \

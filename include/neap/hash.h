@@ -19,8 +19,9 @@ static inline uint64_t neap_hash_text(const char *text);
 
 // ---- Inline paths ----------------------------------------------------------------------------------------
 
-// Spreads each bit of `value` over the upper 40 of the result. No two values give the same one. The factors
-// are the fractions of the golden ratio and of the square root of 3.
+// Spreads each bit of `value` over the upper half of the result. No two values give the same one. The factors
+// are the fractions of the golden ratio and of the square root of 3. With only one product, or a rotation
+// between the two, some strides of keys would crowd together.
 static inline uint64_t neap_hash_spread_(uint64_t value) {
     value *= UINT64_C(0x9E3779B97F4A7C15);
     value ^= value >> 32;

@@ -6,11 +6,10 @@
 //     score_map_init(&scores, neap_arena_allocator(frame));
 //     score_map_put(&scores, player, 100);
 //     int *score = score_map_get(&scores, player);
-//     for (size_t i = 0; i < scores.count; i++)
-//         show(scores.entries[i].key, scores.entries[i].value);
+//     for (score_map_entry *entry = NULL; (entry = score_map_next(&scores, entry));)
+//         show(entry->key, entry->value);
 //
-// The entries lie side by side in the order of their adding, and a removal moves the last one into the gap.
-// So the same calls give the same order on every platform, even if the keys are addresses.
+// Entries come in no useful order, but the same calls with the same keys give the same one on every platform.
 #ifndef NEAP_MAP_H
 #define NEAP_MAP_H
 
@@ -22,8 +21,10 @@
 ///
 ///     name_key, name_value    `K` and `V`
 ///     name_entry              a struct of `key` and `value`
-///     name                    whose `entries`, `count` and `capacity` you may read, and whose values you may
-///                             write to; it may be moved by assignment
+///     name                    whose `count` and `capacity` you may read; it may be moved by assignment. For
+///     a
+///                             debugger, `entries` is an array of `places`, of which the empty ones are
+///                             zeroed
 ///
 /// and these functions. Finding, adding and removing take constant time on average.
 ///
@@ -32,10 +33,13 @@
 ///     void name_reset(name *)                   removes all, and keeps the block; O(capacity)
 ///     V   *name_get(const name *, K)            NULL if the key is absent
 ///     bool name_remove(name *, K)               false if it is absent
-///     bool name_validate(const name *)          false if a key has changed, or the index is damaged; O(n)
+///     name_entry *name_next(const name *, const name_entry *after)
+///                                               the first for NULL, and NULL at the end. A loop may change
+///                                               values and remove any key, but must not make the map grow
+///     bool name_validate(const name *)          false if a key has changed, or the index is damaged
 ///
 /// These return NULL or false, and change nothing, if the allocator refuses. Each asks it at most once, and
-/// only for more than `capacity` keys. That may move the entries, and is O(n).
+/// only for more than `capacity` keys. That is O(n), and nothing else moves an entry.
 ///
 ///     V   *name_put(name *, K, V)               adds the key, or replaces its value
 ///     V   *name_get_or_add(name *, K)           a new key's value is zeroed
@@ -67,7 +71,7 @@
     typedef struct name name;                                                                                \
     struct name {                                                                                            \
         name##_entry *entries;                                                                               \
-        size_t count, capacity;                                                                              \
+        size_t count, capacity, places;                                                                      \
         neap_map_index_ index_;                                                                              \
         neap_allocator allocator;                                                                            \
     };                                                                                                       \
@@ -78,6 +82,7 @@
         return equal(a_, b_);                                                                                \
     }                                                                                                        \
     NEAP_MAP_STORAGE_(name)                                                                                  \
+    NEAP_MAP_GROWING_(name)                                                                                  \
     NEAP_MAP_FINDING_(name)                                                                                  \
     NEAP_MAP_CHANGING_(name)                                                                                 \
     NEAP_ASSERT_PLAIN_(name##_entry)
@@ -90,25 +95,34 @@
         self->allocator = allocator;                                                                         \
     }                                                                                                        \
     NEAP_DEFINED_ void name##_destroy(struct name *self) {                                                   \
-        neap_map_release_(neap_storage_of_(self->entries, self->capacity), NEAP_LAYOUT(name##_entry),        \
-                          self->allocator);                                                                  \
+        neap_map_release_(&self->index_, self->entries, NEAP_LAYOUT(name##_entry), &self->allocator);        \
         neap_zero_(self, sizeof *self);                                                                      \
     }                                                                                                        \
     NEAP_DEFINED_ void name##_reset(struct name *self) {                                                     \
         if (self->count != 0)                                                                                \
-            neap_map_clear_(&self->index_);                                                                  \
+            neap_map_clear_(&self->index_, self->entries, NEAP_LAYOUT(name##_entry));                        \
         self->count = 0;                                                                                     \
+    }
+
+#define NEAP_MAP_GROWING_(name)                                                                              \
+    NEAP_DEFINED_ uint64_t name##_hash_at_(const void *entries, size_t place) {                              \
+        return name##_hash_(NEAP_CAST_(const name##_entry *, entries)[place].key);                           \
     }                                                                                                        \
-    NEAP_MAYBE_UNUSED_ NEAP_NEVER_INLINE_ static bool name##_grow_(struct name *self, size_t wanted) {       \
-        const neap_map_storage_ grown = neap_map_grow_(neap_storage_of_(self->entries, self->capacity),      \
-                                                       wanted, NEAP_LAYOUT(name##_entry), self->allocator);  \
-        if (!grown.entries)                                                                                  \
+    NEAP_DEFINED_ void name##_move_entry_(void *entries, size_t from, size_t to) {                           \
+        name##_entry *all = NEAP_CAST_(name##_entry *, entries), moved = all[from];                          \
+        neap_zero_(&all[from], sizeof(name##_entry));                                                        \
+        all[to] = moved;                                                                                     \
+    }                                                                                                        \
+    NEAP_DEFINED_COLD_ bool name##_grow_(struct name *self, size_t wanted) {                                 \
+        size_t old_groups = self->index_.last_group + 1;                                                     \
+        void *entries = neap_map_resize_(&self->index_, &self->capacity, self->entries, wanted,              \
+                                         NEAP_LAYOUT(name##_entry), &self->allocator);                       \
+        if (!entries)                                                                                        \
             return false;                                                                                    \
-        name##_entry *entries = self->entries = NEAP_CAST_(name##_entry *, grown.entries);                   \
-        self->capacity = grown.capacity;                                                                     \
-        const neap_map_index_ index = self->index_ = grown.index;                                            \
-        for (size_t i = 0, count = self->count; i < count; i++)                                              \
-            neap_map_link_(&index, neap_map_start_(&index, name##_hash_(entries[i].key)), i);                \
+        self->entries = NEAP_CAST_(name##_entry *, entries);                                                 \
+        self->places = (self->index_.last_group + 1) * NEAP_MAP_PLACES_;                                     \
+        if (self->count != 0)                                                                                \
+            neap_map_rehash_(self->index_, old_groups, entries, name##_hash_at_, name##_move_entry_);        \
         return true;                                                                                         \
     }                                                                                                        \
     NEAP_DEFINED_ bool name##_reserve(struct name *self, size_t count) {                                     \
@@ -116,71 +130,86 @@
     }
 
 #define NEAP_MAP_FINDING_(name)                                                                              \
-    NEAP_DEFINED_ name##_entry *name##_find_(const struct name *self, name##_key key, uint64_t hash) {       \
-        if (NEAP_UNLIKELY_(self->count == 0))                                                                \
+    NEAP_DEFINED_HOT_ name##_entry *name##_find_in_group_(                                                   \
+        name##_entry *entries, const neap_map_index_ *index, neap_map_probe_ probe, name##_key key) {        \
+        unsigned places = neap_map_match_(&index->groups[probe.group], probe.tag);                           \
+        if (places == 0)                                                                                     \
             return NEAP_NULL_;                                                                               \
-        neap_map_probe_ probe = neap_map_start_(&self->index_, hash);                                        \
+        entries += probe.group * NEAP_MAP_PLACES_;                                                           \
+        NEAP_MAP_PREFETCH_(entries);                                                                         \
         do {                                                                                                 \
-            unsigned places = neap_map_match_(&self->index_.tags[probe.group], probe.tag);                   \
-            for (; places != 0; places &= places - 1) {                                                      \
-                const uint32_t *positions = self->index_.links[probe.group].positions;                       \
-                name##_entry *entry = &self->entries[positions[neap_map_first_place_(places)]];              \
-                NEAP_ASSUME_(entry != NEAP_NULL_);                                                           \
-                if (NEAP_LIKELY_(name##_equal_(entry->key, key)))                                            \
-                    return entry;                                                                            \
-            }                                                                                                \
-        } while (neap_map_go_on_(&self->index_, &probe));                                                    \
+            name##_entry *entry = &entries[neap_map_first_place_(places)];                                   \
+            NEAP_ASSUME_(entry != NEAP_NULL_);                                                               \
+            if (NEAP_LIKELY_(name##_equal_(entry->key, key)))                                                \
+                return entry;                                                                                \
+        } while ((places &= places - 1) != 0);                                                               \
         return NEAP_NULL_;                                                                                   \
     }                                                                                                        \
-    NEAP_DEFINED_ name##_value *name##_get(const struct name *self, name##_key key) {                        \
+    NEAP_DEFINED_COLD_ name##_entry *name##_find_further_(const struct name *self, name##_key key,           \
+                                                          size_t home, uint32_t tag) {                       \
+        neap_map_probe_ probe = {home, 0, tag};                                                              \
+        name##_entry *entry = NEAP_NULL_;                                                                    \
+        while (!entry && neap_map_go_on_(&self->index_, &probe))                                             \
+            entry = name##_find_in_group_(self->entries, &self->index_, probe, key);                         \
+        return entry;                                                                                        \
+    }                                                                                                        \
+    NEAP_DEFINED_HOT_ name##_entry *name##_find_(const struct name *self, name##_key key, uint64_t hash) {   \
+        const neap_map_index_ index = self->index_;                                                          \
+        if (NEAP_UNLIKELY_(!self->entries))                                                                  \
+            return NEAP_NULL_;                                                                               \
+        const neap_map_probe_ home = neap_map_start_(&index, hash);                                          \
+        name##_entry *entry = name##_find_in_group_(self->entries, &index, home, key);                       \
+        if (entry || NEAP_LIKELY_(!neap_map_may_be_further_(&index, home)))                                  \
+            return entry;                                                                                    \
+        return name##_find_further_(self, key, home.group, home.tag);                                        \
+    }                                                                                                        \
+    NEAP_DEFINED_HOT_ name##_value *name##_get(const struct name *self, name##_key key) {                    \
         name##_entry *entry = name##_find_(self, key, name##_hash_(key));                                    \
         return entry ? &entry->value : NEAP_NULL_;                                                           \
     }                                                                                                        \
+    NEAP_DEFINED_ name##_entry *name##_next(const struct name *self, const name##_entry *after) {            \
+        size_t place = after ? NEAP_CAST_(size_t, after - self->entries) + 1 : 0;                            \
+        place = self->count != 0 ? neap_map_next_(&self->index_, place) : SIZE_MAX;                          \
+        return place != SIZE_MAX ? &self->entries[place] : NEAP_NULL_;                                       \
+    }                                                                                                        \
     NEAP_DEFINED_ bool name##_validate(const struct name *self) {                                            \
-        bool is_whole = self->count <= self->capacity;                                                       \
-        for (size_t i = 0; is_whole && i < self->count; i++)                                                 \
-            is_whole = name##_get(self, self->entries[i].key) == &self->entries[i].value;                    \
-        return is_whole;                                                                                     \
+        size_t found = 0;                                                                                    \
+        const name##_entry *entry = NEAP_NULL_;                                                              \
+        while ((entry = name##_next(self, entry)) != NEAP_NULL_ &&                                           \
+               name##_get(self, entry->key) == &entry->value)                                                \
+            found++;                                                                                         \
+        return !entry && found == self->count;                                                               \
     }
 
 #define NEAP_MAP_CHANGING_(name)                                                                             \
-    NEAP_DEFINED_ name##_entry *name##_add_(struct name *self, name##_key key, uint64_t hash) {              \
-        size_t position = self->count;                                                                       \
-        if (NEAP_UNLIKELY_(position == self->capacity) && !name##_grow_(self, 0))                            \
-            return NEAP_NULL_;                                                                               \
-        name##_entry *entry = &self->entries[position];                                                      \
-        NEAP_ASSUME_(entry != NEAP_NULL_);                                                                   \
-        neap_map_link_(&self->index_, neap_map_start_(&self->index_, hash), position);                       \
-        entry->key = key;                                                                                    \
-        self->count = position + 1;                                                                          \
-        return entry;                                                                                        \
-    }                                                                                                        \
-    NEAP_DEFINED_ name##_value *name##_put(struct name *self, name##_key key, name##_value value) {          \
-        uint64_t hash = name##_hash_(key);                                                                   \
-        name##_entry *entry = name##_find_(self, key, hash);                                                 \
-        if (!entry && (entry = name##_add_(self, key, hash)) == NEAP_NULL_)                                  \
-            return NEAP_NULL_;                                                                               \
-        entry->value = value;                                                                                \
-        return &entry->value;                                                                                \
-    }                                                                                                        \
     NEAP_DEFINED_ name##_value *name##_get_or_add(struct name *self, name##_key key) {                       \
         uint64_t hash = name##_hash_(key);                                                                   \
         name##_entry *entry = name##_find_(self, key, hash);                                                 \
-        if (!entry && (entry = name##_add_(self, key, hash)) != NEAP_NULL_)                                  \
-            neap_zero_(&entry->value, sizeof(name##_value));                                                 \
-        return entry ? &entry->value : NEAP_NULL_;                                                           \
+        if (!entry) {                                                                                        \
+            if (NEAP_UNLIKELY_(self->count == self->capacity) && !name##_grow_(self, 0))                     \
+                return NEAP_NULL_;                                                                           \
+            self->count++;                                                                                   \
+            entry = self->entries;                                                                           \
+            entry += neap_map_occupy_(&self->index_, neap_map_start_(&self->index_, hash));                  \
+            NEAP_ASSUME_(entry != NEAP_NULL_);                                                               \
+            entry->key = key;                                                                                \
+        }                                                                                                    \
+        return &entry->value;                                                                                \
+    }                                                                                                        \
+    NEAP_DEFINED_ name##_value *name##_put(struct name *self, name##_key key, name##_value value) {          \
+        name##_value *place = name##_get_or_add(self, key);                                                  \
+        if (place)                                                                                           \
+            *place = value;                                                                                  \
+        return place;                                                                                        \
     }                                                                                                        \
     NEAP_DEFINED_ bool name##_remove(struct name *self, name##_key key) {                                    \
         uint64_t hash = name##_hash_(key);                                                                   \
         name##_entry *entry = name##_find_(self, key, hash);                                                 \
         if (!entry)                                                                                          \
             return false;                                                                                    \
-        size_t gap = NEAP_CAST_(size_t, entry - self->entries), last = --self->count;                        \
-        neap_map_unlink_(&self->index_, hash, gap);                                                          \
-        if (gap != last) {                                                                                   \
-            *entry = self->entries[last];                                                                    \
-            neap_map_relink_(&self->index_, name##_hash_(entry->key), last, gap);                            \
-        }                                                                                                    \
+        neap_map_vacate_(&self->index_, hash, NEAP_CAST_(size_t, entry - self->entries));                    \
+        neap_zero_(entry, sizeof(name##_entry));                                                             \
+        self->count--;                                                                                       \
         return true;                                                                                         \
     }
 

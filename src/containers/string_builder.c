@@ -1,12 +1,6 @@
 #include <neap/string_builder.h>
 
-#include "storage.h"
-
 static char text_without_block[1]; // never written
-
-static neap_storage_ storage_of_string(const neap_string *string) {
-    return (neap_storage_){string->capacity != 0 ? string->text : NULL, string->capacity};
-}
 
 static void set_string_length(neap_string *string, size_t length) {
     string->length = length;
@@ -14,8 +8,8 @@ static void set_string_length(neap_string *string, size_t length) {
 }
 
 static bool set_string_capacity(neap_string *string, size_t capacity) {
-    neap_storage_ old = storage_of_string(string);
-    char *text = storage_request(&string->allocator, old.items, old.capacity, capacity, 1);
+    char *old = string->capacity != 0 ? string->text : NULL;
+    char *text = neap_storage_resize_(string->allocator, old, string->capacity, capacity, NEAP_LAYOUT(char));
     if (!text)
         return false;
     string->text = text;
@@ -25,7 +19,7 @@ static bool set_string_capacity(neap_string *string, size_t capacity) {
 }
 
 static size_t capacity_for_more(const neap_string *string, size_t size) {
-    return storage_next_capacity(string->capacity, add_size(string->length + 1, size), 1);
+    return neap_storage_next_capacity_(string->capacity, neap_size_sum_(string->length + 1, size), 1);
 }
 
 static bool refuse_addition(neap_string *string) {
@@ -38,7 +32,7 @@ void neap_string_init(neap_string *string, neap_allocator allocator) {
 }
 
 void neap_string_destroy(neap_string *string) {
-    neap_storage_release_(storage_of_string(string), NEAP_LAYOUT(char), string->allocator);
+    neap_storage_release_(string->allocator, string->text, string->capacity, NEAP_LAYOUT(char));
     neap_string_init(string, (neap_allocator){0});
 }
 
@@ -76,7 +70,7 @@ bool neap_string_append_bytes(neap_string *string, const void *bytes, size_t siz
 enum { SHORT_PIECE_BYTES = 1024 };
 
 bool neap_string_reserve(neap_string *string, size_t length) {
-    size_t capacity = add_size(length, length < SHORT_PIECE_BYTES ? 1 : 2);
+    size_t capacity = neap_size_sum_(length, length < SHORT_PIECE_BYTES ? 1 : 2);
     return capacity <= string->capacity || set_string_capacity(string, capacity);
 }
 
@@ -95,12 +89,12 @@ static bool append_long_piece(neap_string *string, size_t size, const char *form
         memmove(end, end + 1, size);
     } else {
         size_t capacity = capacity_for_more(string, size);
-        char *text = storage_request(&string->allocator, NULL, 0, capacity, 1);
+        char *text = neap_storage_resize_(string->allocator, NULL, 0, capacity, NEAP_LAYOUT(char));
         if (!text)
             return refuse_addition(string);
         memcpy(text, string->text, string->length);
         (void)vsnprintf(text + string->length, size + 1, format, arguments);
-        neap_storage_release_(storage_of_string(string), NEAP_LAYOUT(char), string->allocator);
+        neap_storage_release_(string->allocator, string->text, string->capacity, NEAP_LAYOUT(char));
         string->text = text;
         string->capacity = capacity;
     }

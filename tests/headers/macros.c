@@ -24,6 +24,14 @@ typedef struct {
 } squad;
 NEAP_TYPED_SLOTS_WITH_HANDLE(squads, squad, squad_handle);
 
+typedef enum { RED, BLUE } team;
+NEAP_TYPED_ARRAY(bullet_list, bullet);
+NEAP_TYPED_ARRAY(motto_list, const char *);
+NEAP_TYPED_MAP(by_team, team, bullet_list);
+NEAP_TYPED_MAP(by_address, const enemy *, bool);
+NEAP_TYPED_MAP_BY_TEXT(by_name, enemy *);
+NEAP_TYPED_MAP_BY_BYTES(by_handle, enemies_handle, int);
+
 NEAP_ASSERT_SIZE(bullet, 8);
 NEAP_ASSERT_FITS(bullet, 8);
 NEAP_ASSERT_ALIGN(bullet, 4);
@@ -47,6 +55,23 @@ static inline enemy *mistake(neap_arena *arena) {
 static inline enemy *mistake(enemies *all, const squad *one) {
     return enemies_get(all, one->rival);
 }
+#elif defined(STRUCT_KEY)
+NEAP_TYPED_MAP(mistake, bullet, int);
+#elif defined(TEXT_KEY)
+NEAP_TYPED_MAP(mistake, const char *, int);
+#elif defined(FLOAT_KEY)
+NEAP_TYPED_MAP(mistake, float, int);
+#elif defined(PADDED_KEY) // only C++ can tell
+typedef struct {
+    char layer;
+    int id;
+} padded;
+NEAP_TYPED_MAP_BY_BYTES(mistake, padded, int);
+#elif defined(OWNING_ITEM)
+struct owning {
+    ~owning();
+};
+NEAP_TYPED_ARRAY(mistake, owning);
 #elif defined(WRONG_FORMAT)
 static inline char *mistake(neap_arena *arena) {
     return neap_arena_printf(arena, "%s", 1);
@@ -92,6 +117,28 @@ static bool typed_blocks_work(void) {
     return works;
 }
 
+// A map's value may be an array, which the map moves but does not destroy.
+static bool typed_containers_work(void) {
+    neap_arena arena;
+    desc.size = 8192;
+    if (neap_arena_init(&arena, &desc) != NEAP_OK)
+        return false;
+    by_team shots;
+    by_team_init(&shots, neap_arena_allocator(&arena));
+    bool works = true;
+    for (int32_t i = 0; works && i < 9; i++) {
+        bullet_list *list = by_team_get_or_add(&shots, i % 2 ? RED : BLUE);
+        if (list && i < 2)
+            bullet_list_init(list, neap_arena_allocator(&arena));
+        const bullet shot = {i, 0};
+        works = list && bullet_list_push(list, shot);
+    }
+    const bullet_list *red = by_team_get(&shots, RED);
+    works = works && red && red->count == 4 && red->items[3].x == 7;
+    neap_arena_destroy(&arena);
+    return works;
+}
+
 int main(void) {
-    return typed_slots_work() && typed_blocks_work() ? 0 : 1;
+    return typed_slots_work() && typed_blocks_work() && typed_containers_work() ? 0 : 1;
 }

@@ -10,6 +10,8 @@
 
 #ifdef NEAP_NEAP_HPP
 NEAP_TYPED_SLOTS(numbers, int);
+NEAP_TYPED_ARRAY(number_list, int);
+NEAP_TYPED_MAP(number_map, int, int);
 
 struct owner {
     ~owner() {}

@@ -1,7 +1,7 @@
 // The one block that an array, a string or a map keeps its contents in.
 //
-// The calls that go out of line take and give values. A container whose address went to them would have to
-// live in memory, where a local one can stay in registers.
+// These functions take values, and are inline. A container whose address left the function would have to live
+// in memory, where a local one can stay in registers.
 #ifndef NEAP_DETAIL_STORAGE_H
 #define NEAP_DETAIL_STORAGE_H
 
@@ -17,30 +17,36 @@
 
 // Begins each function that a container's macro defines.
 #define NEAP_DEFINED_ NEAP_MAYBE_UNUSED_ static inline
+#define NEAP_DEFINED_HOT_ NEAP_MAYBE_UNUSED_ static NEAP_ALWAYS_INLINE_
+#define NEAP_DEFINED_COLD_ NEAP_MAYBE_UNUSED_ static NEAP_NEVER_INLINE_
 
 NEAP_BEGIN_C_
 
-typedef struct {
-    void *items; // in a result, NULL means a refusal
-    size_t capacity;
-} neap_storage_;
-
-static inline neap_storage_ neap_storage_of_(void *items, size_t capacity) {
-    neap_storage_ storage = {items, capacity};
-    return storage;
+// Returns the resized block, or NULL. More than PTRDIFF_MAX bytes are not asked for, because an allocator
+// might round that up past zero.
+static inline void *neap_storage_resize_(neap_allocator allocator, void *items, size_t old_capacity,
+                                         size_t capacity, neap_layout item) {
+    if (!allocator.resize || capacity > PTRDIFF_MAX / item.size)
+        return NULL;
+    return allocator.resize(allocator.self, items, old_capacity * item.size, capacity * item.size,
+                            item.align);
 }
 
-// Gives storage for exactly `capacity` items, which is not 0.
-NEAP_API_ neap_storage_ neap_storage_resize_(neap_storage_ old, size_t capacity, neap_layout item,
-                                             neap_allocator allocator);
+static inline void neap_storage_release_(neap_allocator allocator, void *items, size_t capacity,
+                                         neap_layout item) {
+    if (capacity != 0 && allocator.release)
+        allocator.release(allocator.self, items, capacity * item.size, item.align);
+}
 
-// Gives storage for `needed` items, and for at least twice as many as before.
-NEAP_API_ neap_storage_ neap_storage_grow_(neap_storage_ old, size_t needed, neap_layout item,
-                                           neap_allocator allocator);
+// 64 bytes at first and then twice as many each time, unless more are needed.
+static inline size_t neap_storage_next_capacity_(size_t capacity, size_t needed, size_t item_size) {
+    size_t usual = capacity != 0 ? 2 * capacity : 64 / item_size;
+    return usual > needed ? usual : needed;
+}
 
-static inline void neap_storage_release_(neap_storage_ storage, neap_layout item, neap_allocator allocator) {
-    if (storage.items && allocator.release)
-        allocator.release(allocator.self, storage.items, storage.capacity * item.size, item.align);
+static inline neap_allocator neap_no_allocator_(void) {
+    neap_allocator none = {NULL, NULL, NULL};
+    return none;
 }
 
 // The sum, or SIZE_MAX, which is never granted, if that overflows.
