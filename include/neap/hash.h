@@ -20,9 +20,10 @@ static inline uint64_t neap_hash_text(const char *text);
 // ---- Inline paths ----------------------------------------------------------------------------------------
 
 // Spreads each bit of `value` over the upper half of the result. No two values give the same one. The factors
-// are the fractions of the golden ratio and of the square root of 3. With only one product, or a rotation
-// between the two, some strides of keys would crowd together.
+// are the fractions of the golden ratio and of the square root of 3. Without any one of these steps, keys of
+// some strides crowd together.
 static inline uint64_t neap_hash_spread_(uint64_t value) {
+    value ^= value >> 32;
     value *= UINT64_C(0x9E3779B97F4A7C15);
     value ^= value >> 32;
     return value * UINT64_C(0xBB67AE8584CAA73B);

@@ -16,6 +16,7 @@ int main() {
     ordered["ada"].push_back(3);
     hashed["ada"] = game::make_unique<int>(3);
     EXPECT(ordered["ada"][0] == *hashed["ada"] && heap.stats().allocs >= 4);
+    EXPECT(std::hash<game::string>()("ada") == std::hash<std::string_view>()("ada"));
 
     neap::arena arena(neap::desc("frame", 4096));
     EXPECT(!neap::this_frame::arena());
