@@ -9,7 +9,8 @@
 //     for (score_map_entry *entry = NULL; (entry = score_map_next(&scores, entry));)
 //         show(entry->key, entry->value);
 //
-// Entries come in no useful order, but the same calls with the same keys give the same one on every platform.
+// Entries come in no useful order, but the same calls with the same keys give the same order on every
+// little-endian platform. In a debugger, view `entries` as an array of `places`. The empty ones are zeroed.
 #ifndef NEAP_MAP_H
 #define NEAP_MAP_H
 
@@ -21,10 +22,7 @@
 ///
 ///     name_key, name_value    `K` and `V`
 ///     name_entry              a struct of `key` and `value`
-///     name                    whose `count` and `capacity` you may read; it may be moved by assignment. For
-///     a
-///                             debugger, `entries` is an array of `places`, of which the empty ones are
-///                             zeroed
+///     name                    whose `count` and `capacity` you may read; it may be moved by assignment
 ///
 /// and these functions. Finding, adding and removing take constant time on average.
 ///
