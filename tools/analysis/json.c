@@ -1,6 +1,7 @@
 #include "analysis/json.h"
 
 #include "analysis/advice.h"
+#include "analysis/live.h"
 #include "analysis/slow_frames.h"
 #include "symbols/file_index.h"
 #include "symbols/names.h"
@@ -86,6 +87,8 @@ static json_t *site_json(const profile *run, const site *which) {
     set_count(object, "died_in_frame", seen->lifetimes[0]);
     set_count(object, "never_freed", seen->never_freed);
     set_count(object, "peak_live", seen->peak_live);
+    set_count(object, "bytes_at_peak", which->live.held[LIVE_PEAK].bytes);
+    json_object_set_new(object, "growth_bytes", json_integer(live_growth(&which->live)));
     json_object_set_new(object, "sizes",
                         histogram_json(seen->sizes, SIZE_BINS, seen->min_size, seen->max_size));
     json_object_set_new(object, "lifetimes",
@@ -122,6 +125,8 @@ static json_t *frame_json(const profile *run, const frame_figures *frame) {
         json_array_append_new(shares, json_pack("[III]", json_count(profile_site(run, share.site)->rank),
                                                 json_count(share.allocs), json_count(share.bytes)));
     }
+    set_count(object, "live_bytes", frame->live_bytes);
+    set_count(object, "peak_live_bytes", frame->peak_live_bytes);
     json_object_set_new(object, "sites", shares);
     return object;
 }
@@ -149,6 +154,7 @@ static json_t *summary_json(const frame_summary *summary) {
     json_object_set_new(object, "driver_allocs", spread_json(summary->driver_allocs));
     json_object_set_new(object, "ns", spread_json(summary->ns));
     json_object_set_new(object, "page_faults", spread_json(summary->page_faults));
+    json_object_set_new(object, "live_bytes", spread_json(summary->live_bytes));
     return object;
 }
 
@@ -229,6 +235,7 @@ static void put_text(const char *text, json_dump_callback_t put, void *data) {
 
 void profile_dump_json(const profile *run, json_dump_callback_t put, void *data) {
     json_auto_t *head = profile_to_json(run);
+    json_object_set_new(head, "live", live_json(run));
     put_text("{", put, data);
     json_dump_callback(head, put, data, DUMP_FLAGS);
     put_text(",\"frames\":[", put, data);

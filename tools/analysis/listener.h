@@ -43,6 +43,7 @@ typedef struct {
 } listener;
 
 extern const listener site_listener;      ///< site_meter.c: what each site allocates, and each frame
+extern const listener live_listener;      ///< live_meter.c: who holds the live bytes
 extern const listener allocator_listener; ///< allocator_meter.c: the program's own neap allocators
 
 #endif

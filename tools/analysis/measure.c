@@ -7,6 +7,7 @@
 
 static const listener *const listeners[] = {
     &site_listener,
+    &live_listener,
     &allocator_listener,
 };
 

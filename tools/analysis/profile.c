@@ -3,6 +3,7 @@
 #include "analysis/attribute.h"
 #include "analysis/doubts.h"
 #include "analysis/ignore.h"
+#include "analysis/live.h"
 #include "analysis/measure.h"
 #include "analysis/name_notes.h"
 #include "analysis/words.h"
@@ -42,6 +43,7 @@ static void summarise(profile *run) {
     summary->bytes = spread_of(&frames->bytes, sizeof *frames, first, end);
     summary->allocator_ns = spread_of(&frames->allocator_ns, sizeof *frames, first, end);
     summary->driver_allocs = spread_of(&frames->driver_allocs, sizeof *frames, first, end);
+    summary->live_bytes = spread_of(&frames->live_bytes, sizeof *frames, first, end);
     summary->game_allocs = spread_of(&frames->game_allocs, sizeof *frames, first, end);
     for (uint32_t i = first; i < end; i++) {
         summary->driver_ns += frames[i].driver_ns;
@@ -74,6 +76,17 @@ static void offer_stack(const profile *run, site_stack stack) {
     }
 }
 
+static void choose_stacks(const profile *run, const site_stack *stacks) {
+    for (uint32_t i = 0; i < run->survey.stacks->len; i++)
+        offer_stack(run, stacks[i]);
+    // A site that allocates only in the shutdown may still hold the peak, or leak.
+    for (uint32_t i = 0; i < run->survey.stacks->len; i++) {
+        site *owner = profile_site(run, stacks[i].site);
+        if (owner->stack_count == 0 && g_array_index(run->survey.stacks, stack_use, i).allocs > 0)
+            owner->stacks[owner->stack_count++] = stacks[i];
+    }
+}
+
 static int busier_in_startup(const void *a, const void *b) {
     const site *left = *(site *const *)a, *right = *(site *const *)b;
     return compare_numbers(right->figures.startup_allocs, left->figures.startup_allocs);
@@ -87,9 +100,10 @@ static int busier(const void *a, const void *b) {
 static void rank_sites(profile *run) {
     if (run->sites->len == 0)
         return;
-    bool *is_in_a_frame = g_new0(bool, run->sites->len);
+    bool *is_mentioned = g_new0(bool, run->sites->len);
     for (uint32_t i = 0; i < run->shares->len; i++)
-        is_in_a_frame[g_array_index(run->shares, site_share, i).site] = true;
+        is_mentioned[g_array_index(run->shares, site_share, i).site] = true;
+    live_mark_listed(run, is_mentioned);
 
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (uint32_t i = 0; i < run->sites->len; i++)
@@ -99,10 +113,10 @@ static void rank_sites(profile *run) {
     for (uint32_t i = 0; i < all->len; i++) {
         site *next = g_ptr_array_index(all, i);
         bool leads_startup = i < STARTUP_SITES && next->figures.startup_allocs > 0;
-        if (leads_startup || next->figures.allocs > 0 || is_in_a_frame[next - profile_site(run, 0)])
+        if (leads_startup || next->figures.allocs > 0 || is_mentioned[next - profile_site(run, 0)])
             g_ptr_array_add(run->ranked, next);
     }
-    g_free(is_in_a_frame);
+    g_free(is_mentioned);
     g_ptr_array_sort(run->ranked, busier); // stable
     for (uint32_t i = 0; i < run->ranked->len; i++)
         ((site *)g_ptr_array_index(run->ranked, i))->rank = i;
@@ -165,8 +179,7 @@ profile *profile_read(const char *path, const profile_options *options) {
     ignore_stacks(run, options, stacks);
     if (!measure_profile(run, path, stacks, end))
         return NULL;
-    for (uint32_t i = 0; i < run->survey.stacks->len; i++)
-        offer_stack(run, stacks[i]);
+    choose_stacks(run, stacks);
     summarise(run);
     rank_sites(run);
     add_notes(run);

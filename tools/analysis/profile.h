@@ -17,11 +17,12 @@ typedef struct {
     uint64_t ns, page_faults;
     uint64_t allocs, bytes; ///< resizes included
     uint64_t frees, allocator_ns;
-    uint64_t game_allocs, driver_allocs; ///< the two parts of allocs
-    uint64_t driver_ns;                  ///< the graphics driver's part of allocator_ns
-    uint64_t ignored_allocs;             ///< in no other figure
-    uint32_t first_share, share_count;   ///< for profile_share
-    uint32_t slowest_site;               ///< with the most allocator time, if there is any
+    uint64_t live_bytes, peak_live_bytes; ///< at its end, and at its highest moment
+    uint64_t game_allocs, driver_allocs;  ///< the two parts of allocs
+    uint64_t driver_ns;                   ///< the graphics driver's part of allocator_ns
+    uint64_t ignored_allocs;              ///< in no other figure
+    uint32_t first_share, share_count;    ///< for profile_share
+    uint32_t slowest_site;                ///< with the most allocator time, if there is any
 } frame_figures;
 
 typedef struct {
@@ -42,6 +43,7 @@ typedef struct {
 typedef struct {
     uint32_t frames;
     spread ns, page_faults, allocs, bytes, allocator_ns, game_allocs, driver_allocs;
+    spread live_bytes;
     uint64_t blocks, died_in_frame, driver_ns, ignored_allocs;
 } frame_summary;
 
@@ -66,8 +68,11 @@ typedef struct {
     uint32_t startup_frames; ///< at most frames->len
     GArray *frames;          ///< of frame_figures, the start-up's too, up to the last of --range
     frame_figures startup, shutdown;
-    frame_summary summary; ///< of the frames after the start-up
-    GArray *allocators;    ///< of allocator_figures
+    frame_summary summary;   ///< of the frames after the start-up
+    GArray *allocators;      ///< of allocator_figures
+    live_figures live;       ///< of all sites together
+    uint32_t peak_frames[2]; ///< of LIVE_PEAK and LIVE_RUN_PEAK; in the shutdown, frames->len
+    bool has_exit; ///< whether the program's exit was read, without which nothing is known to be never freed
     /// Of site *, by allocations after the start-up and then in it. It leaves out the start-up's minor sites.
     GPtrArray *ranked;
     GArray *sites, *shares;

@@ -3,6 +3,7 @@
 #define NEAP_TOOLS_SITE_H
 
 #include "analysis/calls.h"
+#include "analysis/holding.h"
 #include "analysis/steadiness.h"
 
 enum { SITE_STACKS = 3, SIZE_BINS = 41, LIFETIME_BINS = 21 };
@@ -54,6 +55,7 @@ typedef struct {
     uint32_t stack_count;
     uint32_t rank; ///< its place among the profile's ranked sites
     site_figures figures;
+    live_figures live;
 } site;
 
 /// A site in one line of a list: its name, its source, and whether it is the driver's. Interned.

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { FORM_SCREEN, FORM_JSON = 0x100, FORM_HTML, FORM_PERFETTO, FORM_TEXT, OPTION_TOP };
+enum { FORM_SCREEN, FORM_JSON = 0x100, FORM_LIVE, FORM_HTML, FORM_PERFETTO, FORM_TEXT, OPTION_TOP };
 
 typedef struct {
     profile_options profile;
@@ -21,6 +21,7 @@ typedef struct {
 static const struct argp_option options[] = {
     {"top", OPTION_TOP, "N", 0, "List N call sites, instead of the few that fit", 0},
     {NULL, 0, NULL, 0, "Instead of the screen (- as OUT is the standard output):", 1},
+    {"live", FORM_LIVE, NULL, 0, "Print who holds the memory: the peak, growth and leaks", 0},
     {"json", FORM_JSON, NULL, 0, "Print every frame and call site as JSON", 0},
     {"html", FORM_HTML, "OUT", 0, "Write one page that works offline", 0},
     {"perfetto", FORM_PERFETTO, "OUT", 0, "Write Chrome trace events, for Perfetto", 0},
@@ -34,6 +35,7 @@ static const char help[] =
     "  neap report game.neap\n"
     "  neap report game.neap --skip 120 --html report.html\n"
     "  neap report game.neap --range 400:420 --ignore-driver\n"
+    "  neap report game.neap --range 400:900 --live\n"
     "  neap report game.neap --wrapper 'Mem::*' --top 20";
 
 static const char output_advice[] =
@@ -54,12 +56,13 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         asked->top = (unsigned)MIN(top, UINT_MAX);
         return 0;
     }
+    case FORM_LIVE:
     case FORM_JSON:
     case FORM_HTML:
     case FORM_PERFETTO:
     case FORM_TEXT:
         if (asked->form != FORM_SCREEN)
-            argp_error(state, "give only one of --json, --html, --perfetto and --text");
+            argp_error(state, "give only one of --live, --json, --html, --perfetto and --text");
         if (argument && (!*argument || g_str_has_prefix(argument, "--")))
             argp_error(state, "%s", output_advice);
         asked->form = key;
@@ -91,6 +94,8 @@ static bool write_form(const request *asked, const profile *run, FILE *out) {
         return write_text(asked->trace, out);
     if (asked->form == FORM_JSON)
         profile_dump_json(run, put_in_file, out);
+    else if (asked->form == FORM_LIVE)
+        write_live(run, asked->top, out);
     else if (asked->form == FORM_HTML)
         write_html(run, out);
     else if (asked->form == FORM_PERFETTO)

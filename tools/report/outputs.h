@@ -7,6 +7,12 @@
 /// One terminal screen, with the `top` busiest call sites; for 0, the few that fit.
 void write_screen(const profile *run, unsigned top, FILE *out);
 
+/// The first screen's lines on the peak and on growth.
+void put_live_summary(const profile *run, FILE *out);
+
+/// All that is known of live memory, with the `top` sites for each question; for 0, a few.
+void write_live(const profile *run, unsigned top, FILE *out);
+
 /// The HTML page around its data; empty in a build without uPlot.
 extern const unsigned char report_page[];
 

@@ -2,6 +2,7 @@
 #include "analysis/slow_frames.h"
 #include "analysis/words.h"
 #include "common/terminal.h"
+#include "report/lines.h"
 #include "report/outputs.h"
 
 #include <stdlib.h>
@@ -9,10 +10,6 @@
 enum { SCREEN_LINES = 40, SITES = 5, SLOW_FRAMES = 3, DRIVER_SITES = 2, ALLOCATORS = 5 };
 
 #define INDENT "           "
-
-static void put_heading(FILE *out, const char *title, const char *detail) {
-    fprintf(out, "\n%s%s%s%s\n", style(out, STYLE_BOLD), title, style(out, STYLE_PLAIN), detail);
-}
 
 static void put_spread(FILE *out, const char *title, spread figure, words (*as)(double)) {
     fprintf(out, "  %-15s %10s %10s %10s", title, as((double)figure.median).text, as((double)figure.p99).text,
@@ -71,19 +68,6 @@ static void put_slow_frames(const profile *run, FILE *out) {
                 style(out, is_heaps_doing ? STYLE_RED : STYLE_PLAIN), slow[i].explanation,
                 style(out, STYLE_PLAIN));
     }
-}
-
-static void put_site_line(const profile *run, const site *which, const char *figure, FILE *out) {
-    const char *source = call_source(&which->at), *caller = profile_named_caller(run, which);
-    fprintf(out, "%9s  %s%s%s%s", figure, style(out, STYLE_BOLD), call_name(&which->at),
-            style(out, STYLE_PLAIN), style(out, STYLE_DIM));
-    if (*source)
-        fprintf(out, "  %s", source);
-    if (caller)
-        fprintf(out, "  under %s", caller);
-    if (which->via)
-        fprintf(out, "  via %s", which->via);
-    fprintf(out, "%s\n", style(out, STYLE_PLAIN));
 }
 
 static void put_advice(const advice *given, FILE *out) {
@@ -223,10 +207,12 @@ static void put_screen(const profile *run, unsigned top, unsigned room, FILE *ou
                 style(out, STYLE_PLAIN));
     put_startup(run, out);
     if (run->summary.frames == 0) {
+        put_live_summary(run, out);
         put_startup_sites(run, top, out);
         return;
     }
     put_summary(run, out);
+    put_live_summary(run, out);
     put_slow_frames(run, out);
     put_game_sites(run, top, room, out);
     put_driver_sites(run, top, out);

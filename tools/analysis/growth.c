@@ -1,0 +1,92 @@
+#include "analysis/growth.h"
+
+#include <glib.h>
+#include <stdlib.h>
+
+enum {
+    STEPS = GROWTH_PARTS - 1,
+    QUARTER = GROWTH_PARTS / 4,
+    LEAST_RISES = 4,
+    LOAD_FACTOR = 4, // a rise of more than this many usual ones is a load
+    LEAST_DOUBLINGS = 3
+};
+
+void growth_init(growth_record *record) {
+    for (unsigned part = 0; part < GROWTH_PARTS; part++)
+        record->floors[part] = UINT64_MAX;
+}
+
+void growth_note(growth_record *record, uint64_t bytes, uint32_t first, uint32_t last, uint32_t frames) {
+    uint64_t last_part = (uint64_t)last * GROWTH_PARTS / frames;
+    for (uint64_t part = (uint64_t)first * GROWTH_PARTS / frames; part <= last_part; part++)
+        record->floors[part] = MIN(record->floors[part], bytes);
+}
+
+// How the floor moves from each part to the next.
+typedef struct {
+    double steps[STEPS];
+    double usual_rise, fallen;
+    unsigned rises, first_rise, last_rise;
+    unsigned longest_pause; // in steps, between two rises
+} course;
+
+static int compare_doubles(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+static course course_of(const growth_record *record) {
+    course seen = {0};
+    double rises[STEPS] = {0};
+    for (unsigned i = 0; i < STEPS; i++) {
+        double step = seen.steps[i] = (double)record->floors[i + 1] - (double)record->floors[i];
+        if (step <= 0) {
+            seen.fallen -= step;
+            continue;
+        }
+        if (seen.rises == 0)
+            seen.first_rise = i;
+        else
+            seen.longest_pause = MAX(seen.longest_pause, i - seen.last_rise - 1);
+        seen.last_rise = i;
+        rises[seen.rises++] = step;
+    }
+    qsort(rises, seen.rises, sizeof *rises, compare_doubles);
+    seen.usual_rise = rises[seen.rises / 2];
+    return seen;
+}
+
+// The gain of steps `first` up to `end`, in which a load counts as a usual rise.
+static double gain_without_loads(const course *seen, unsigned first, unsigned end) {
+    double gain = 0;
+    for (unsigned i = first; i < end; i++)
+        gain += seen->steps[i] > LOAD_FACTOR * seen->usual_rise ? seen->usual_rise : seen->steps[i];
+    return gain;
+}
+
+// In bytes a part. A leak may begin late, but it must keep up to the end.
+static double leak_rate(const course *seen) {
+    if (seen->rises < LEAST_RISES || STEPS - 1 - seen->last_rise > seen->longest_pause + 1)
+        return 0;
+    double gain = gain_without_loads(seen, seen->first_rise, STEPS), rate = gain / (STEPS - seen->first_rise);
+    double least = rate * QUARTER / 3;
+    bool keeps_up = gain_without_loads(seen, STEPS - 2 * QUARTER, STEPS - QUARTER) >= least &&
+                    gain_without_loads(seen, STEPS - QUARTER, STEPS) >= least;
+    return keeps_up && seen->fallen <= gain / 10 ? rate : 0;
+}
+
+// In bytes a part. An array that is appended to for ever doubles, at ever longer intervals.
+static double array_rate(const course *seen, const growth_record *record) {
+    uint64_t first = record->floors[1], last = record->floors[STEPS];
+    bool keeps_doubling = seen->fallen == 0 && seen->rises >= LEAST_DOUBLINGS && first > 0 &&
+                          last / first >= 4 && seen->last_rise >= STEPS / 2 && seen->longest_pause > 0;
+    return keeps_doubling ? (double)(last - record->floors[0]) / STEPS : 0;
+}
+
+double growth_steady_rate(const growth_record *record, uint32_t frames, bool gained_blocks) {
+    if (frames < GROWTH_PARTS)
+        return 0;
+    course seen = course_of(record);
+    double rate = gained_blocks ? 0 : array_rate(&seen, record);
+    return (rate > 0 ? rate : leak_rate(&seen)) * GROWTH_PARTS / frames;
+}
