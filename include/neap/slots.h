@@ -181,17 +181,23 @@ static inline bool neap_slots_remove(neap_slots *slots_, neap_handle handle) {
     return true;
 }
 
+// Written for gcc's sake. Fields that are read before any test stay in registers. The product with the last
+// generation's low bit, which the `| 1` makes known, folds away; a conditional move would wait for its load.
 static inline void *neap_slots_next(const neap_slots *slots_, neap_handle *handle) {
-    size_t index = neap_generation_is_live_(handle->generation) ? (size_t)handle->index + 1 : 0;
-    for (; index < slots_->handles.watermark; index++) {
-        uint32_t generation = slots_->handles.entries[index].generation;
-        if (NEAP_LIKELY_(neap_generation_is_live_(generation))) {
-            handle->index = (uint32_t)index;
-            handle->generation = generation;
-            return neap_slots_item_(slots_, handle->index);
-        }
-    }
-    return NULL;
+    const neap_entry_ *entries = slots_->handles.entries;
+    unsigned char *items = slots_->items;
+    size_t stride = slots_->stride, end = slots_->handles.watermark;
+    size_t index = ((size_t)handle->index + 1) * (handle->generation & 1);
+    if (NEAP_UNLIKELY_(index >= end))
+        return NULL;
+    while (NEAP_UNLIKELY_(!neap_generation_is_live_(entries[index].generation)))
+        if (++index == end)
+            return NULL;
+    handle->index = (uint32_t)index;
+    handle->generation = entries[index].generation | 1;
+    unsigned char *item = items + index * stride;
+    NEAP_ASSUME_(item != NULL);
+    return item;
 }
 
 static inline uint32_t neap_slots_count(const neap_slots *slots_) {
