@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <memory_resource>
-#include <neap/pool.h>
+#include <neap/pool_cursor.h>
 #if HAVE_BOOST
 #include <boost/pool/pool.hpp>
 #endif
@@ -148,6 +148,24 @@ struct Churn {
     }
 };
 
+void churn_with_cursor(Run &run) {
+    Neap owner(run);
+    std::vector<uint32_t> victims = random_numbers(OPERATIONS, 0, LIVE - 1);
+    std::vector<void *> live(LIVE);
+    owner.alloc_many(live.data(), LIVE);
+    while (run.again())
+        run.time(OPERATIONS, [&] {
+            neap_pool_cursor cursor = neap_pool_cursor_open(&opaque(&owner)->pool);
+            void **items = live.data();
+            for (uint32_t victim : victims) {
+                neap_pool_cursor_free(&cursor, items[victim]);
+                cursor.free_list = opaque(cursor.free_list); // as above
+                items[victim] = use(neap_pool_cursor_alloc(&cursor));
+            }
+            neap_pool_cursor_close(&cursor);
+        });
+}
+
 // Frees a batch that lies scattered over the pool, and allocates another.
 struct Batches {
     template <class Pool>
@@ -239,8 +257,11 @@ void bench::define(Suite &suite) {
     const std::string called = "The same, with every contender called as a library is, an item at a time.";
     const std::string batches =
         "Only neap has calls for a batch; the peers' single calls are inlined in a loop.";
-    add_inlined<Churn>(suite.row(
-        "pool/single", "Free a random one of 2,870 items of 64 B, and allocate one. All are inlined."));
+    add_inlined<Churn>(
+        suite.row("pool/single",
+                  "Free a random one of 2,870 items of 64 B, and allocate one. All are inlined."))
+        .add("neap cursor", churn_with_cursor)
+        .unequal("The cursor keeps its free list in a register, and the others in memory.");
     add_called<Churn>(suite.row("pool/single/called", called));
     add_inlined<Batches>(
         suite.row("pool/batches", "Free 64 scattered items, and allocate 64; for each item."))

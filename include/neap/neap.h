@@ -19,6 +19,7 @@
 #include <neap/malloc.h>
 #include <neap/map.h>
 #include <neap/pool.h>
+#include <neap/pool_cursor.h>
 #include <neap/ranges.h>
 #include <neap/records.h>
 #include <neap/ring.h>

@@ -23,6 +23,7 @@ typedef struct neap_pool {
     uintptr_t shift;                    // under checks, each link lies this far from its item
     neap_layout item;
     uint32_t capacity, peak;
+    uint64_t resets; // tells a cursor that its items are gone
     neap_shortfall_ shortfall;
     neap_region_ region;
 } neap_pool;

@@ -221,6 +221,7 @@ void neap_pool_reset(neap_pool *pool) {
     enter_call(&pool->region);
     pool->peak = peak_items(pool);
     pool->frees = pool->allocs;
+    pool->resets++;
     *free_list_of(pool) = NULL;
     *fresh_of(pool) = pool->region.base;
     neap_caches_forget(pool->caches);

@@ -177,6 +177,20 @@ TEST(a_pool_allocates_and_frees_inline) {
     assert_budget(cost_of(pool_alloc), 14);
 }
 
+WORK(pool_cursor_loop) {
+    neap_pool_cursor cursor = neap_pool_cursor_open(&f->pool);
+    for (size_t left = f->count; left > 0; left--) {
+        f->block = neap_pool_cursor_alloc(&cursor);
+        neap_pool_cursor_free(&cursor, f->block);
+    }
+    neap_pool_cursor_close(&cursor);
+}
+
+TEST(a_pool_cursor_stays_in_registers) {
+    pool_cursor_loop(&all);
+    assert_budget(cost_of_a_round(pool_cursor_loop), 20);
+}
+
 WORK(heap_alloc) {
     f->block = neap_heap_alloc(&f->heap, f->size, 16);
 }
@@ -267,6 +281,7 @@ int main(void) {
         cmocka_unit_test(a_double_stack_for_one_thread_allocates_inline),
         cmocka_unit_test(a_ring_allocates_inline),
         cmocka_unit_test(a_pool_allocates_and_frees_inline),
+        cmocka_unit_test(a_pool_cursor_stays_in_registers),
         cmocka_unit_test(a_heap_allocates_and_frees_a_small_block_inline),
         cmocka_unit_test(slots_add_look_up_and_remove_inline),
         cmocka_unit_test(a_typed_table_adds_looks_up_and_removes_inline),

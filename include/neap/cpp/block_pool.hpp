@@ -5,7 +5,7 @@
 #include <neap/detail/begin.hpp>
 
 #include <neap/cpp/owner.hpp>
-#include <neap/pool.h>
+#include <neap/pool_cursor.h>
 
 namespace neap {
 namespace detail {
@@ -55,6 +55,22 @@ private:
     }
 
     neap_allocator larger_;
+};
+
+/// A pool's free items, borrowed for a hot loop and given back at the end of the block.
+class pool_cursor {
+public:
+    explicit pool_cursor(block_pool &source) : native_(neap_pool_cursor_open(source.native())) {}
+    pool_cursor(const pool_cursor &) = delete;
+    pool_cursor &operator=(const pool_cursor &) = delete;
+    ~pool_cursor() { close(); }
+
+    [[nodiscard]] void *alloc() { return neap_pool_cursor_alloc(&native_); }
+    void(free)(void *item) { neap_pool_cursor_free(&native_, item); }
+    void close() { neap_pool_cursor_close(&native_); }
+
+private:
+    neap_pool_cursor native_;
 };
 
 } // namespace neap
