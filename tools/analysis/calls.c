@@ -14,6 +14,7 @@ typedef struct {
     module_symbols *symbols;
     name_cache *cache;
     const char *problem; // why there are no symbols
+    bool is_foreign;
 } module_names;
 
 struct call_namer {
@@ -68,6 +69,8 @@ static const char *look_up(call_namer *namer, uint32_t number, uint64_t address,
     if (!module->status.path) {
         trace_module recorded = trace_get_module(namer->reader, number);
         module->status.path = intern_printable(recorded.path);
+        module->is_foreign =
+            number > 0 && is_foreign_library(recorded.path, trace_get_module(namer->reader, 0).path);
         module->symbols = module_symbols_open(namer->search, recorded, &module->problem);
         give_up_if_out_of_memory();
         module->cache = name_cache_open(module_identity(recorded));
@@ -106,7 +109,8 @@ named_place *call_namer_name(call_namer *namer, trace_place place) {
     named->place = place;
     named->count = lines->len;
     for (unsigned i = 0; i < lines->len; i++) {
-        named->calls[i] = (call){g_array_index(lines, source_line, i), module, offset, ROLE_CALLER};
+        named->calls[i] = (call){g_array_index(lines, source_line, i), module, offset, ROLE_CALLER,
+                                 place.module != TRACE_NO_MODULE && namer->modules[place.module].is_foreign};
         named->calls[i].role = role_of_call(&named->calls[i], namer->wrappers);
         if (place.module == 0 && named->calls[i].role == ROLE_DRIVER) // the executable, whatever its name
             named->calls[i].role = ROLE_CALLER;

@@ -7,7 +7,8 @@
 
 typedef enum {
     ROLE_CALLER,
-    ROLE_WRAPPER, ///< allocates for its caller: a malloc wrapper, a container, the C or C++ library
+    ROLE_WRAPPER, ///< allocates for its caller: a malloc wrapper, or an engine's container
+    ROLE_RUNTIME, ///< the same for a language's own library, such as C's or C++'s, and for Boost and its like
     ROLE_DRIVER   ///< the graphics driver or the window system
 } call_role;
 
@@ -17,6 +18,7 @@ typedef struct {
     const char *module; ///< its path
     uint64_t offset;    ///< within the call instruction, as addr2line takes it
     call_role role;
+    bool is_foreign; ///< in a library that the user does not build
 } call;
 
 /// The calls at one place: the innermost inlined function's first.

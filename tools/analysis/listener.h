@@ -45,5 +45,6 @@ typedef struct {
 extern const listener site_listener;      ///< site_meter.c: what each site allocates, and each frame
 extern const listener live_listener;      ///< live_meter.c: who holds the live bytes
 extern const listener allocator_listener; ///< allocator_meter.c: the program's own neap allocators
+extern const listener stack_listener;     ///< stack_meter.c: what each stack allocates
 
 #endif

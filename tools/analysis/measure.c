@@ -9,6 +9,7 @@ static const listener *const listeners[] = {
     &site_listener,
     &live_listener,
     &allocator_listener,
+    &stack_listener,
 };
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "analysis/live.h"
 #include "analysis/measure.h"
 #include "analysis/name_notes.h"
+#include "analysis/stack_meter.h"
 #include "analysis/words.h"
 #include "common/terminal.h"
 #include "symbols/names.h"
@@ -187,6 +188,7 @@ profile *profile_read(const char *path, const profile_options *options) {
 }
 
 void profile_free(profile *run) {
+    stack_table_free(run->by_stack);
     call_namer_free(run->namer);
     survey_clear(&run->survey);
     g_ptr_array_unref(run->notes);

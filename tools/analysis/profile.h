@@ -76,6 +76,7 @@ typedef struct {
     /// Of site *, by allocations after the start-up and then in it. It leaves out the start-up's minor sites.
     GPtrArray *ranked;
     GArray *sites, *shares;
+    struct stack_table *by_stack; ///< see stack_meter.h
     trace_survey survey;
     call_namer *namer;
 } profile;

@@ -2,6 +2,8 @@
 
 #include "symbols/names.h"
 
+#include <string.h>
+
 typedef struct {
     const char *pattern;
     GRegex *regex; // compiled on first use
@@ -32,6 +34,12 @@ static rule runtime_module = {
         "libobjc|libg?phobos2?|libg?druntime|libswiftCore|lib[alt]san)[-.]|^libstd-[0-9a-f]+\\.so|^ld-(?:"
         "linux|musl)"};
 
+// What games often ship in their own folder.
+static rule middleware_module = {
+    .pattern =
+        "^lib(?:openal|SDL[23](?:_[a-z]+)?|glfw|fmod(?:studio)?L?|bass|steam_api|vorbis(?:file)?|ogg|opus|"
+        "freetype|harfbuzz|png[0-9]*|z|curl)(?:-[0-9.]+)?\\.so"};
+
 static rule library_source = {
     .pattern =
         "/include/(?:c\\+\\+|boost|EASTL|absl|fmt|glib-2\\.0)/|/(?:libstdc\\+\\+-v3|libcxx(?:abi)?|libgcc)/"
@@ -55,6 +63,9 @@ static rule allocating_function = {
     .pattern = "operator new|(?i:alloc(?:ate)?|strn?dup|memdup|memalign|asprintf)"
                "(?i:_?(?:t|n|0|0_n|static|aligned|zeroed|array|bytes|impl|internal|default))?_?$"};
 
+// These too hand the block to their caller.
+static rule giving_function = {.pattern = "^_*(?:get(?:line|delim)|wcsdup|reallocarray|v?asprintf_chk)$"};
+
 // The methods of engines' own containers: Godot's, Unreal's, Dear ImGui's, Bullet's, and stb_ds.
 static rule container_function = {
     .pattern = "(?:^|::)(?:T|F|Im|Small|Local|Pool|Hash|Dynamic|btAlignedObject)?"
@@ -77,26 +88,54 @@ static bool is_users_wrapper(const call *which, const GPtrArray *wrappers) {
     return false;
 }
 
-static bool is_wrapper_name(const char *function, const char *file) {
-    return matches(&library_function, function) || matches(&allocating_function, function) ||
-           matches(&container_function, function) ||
+static bool is_runtime_name(const char *function, const char *file) {
+    return matches(&library_function, function) ||
            ((!file || g_str_has_suffix(file, ".rs")) && matches(&rust_function, function));
 }
 
-// Folded functions are a wrapper only if each that is listed is one. Their list may end with "N others".
-static bool has_wrapper_name(const source_line *source) {
+static bool is_wrapper_name(const char *function, const char *file) {
+    return matches(&allocating_function, function) || matches(&container_function, function) ||
+           is_runtime_name(function, file);
+}
+
+// Folded functions pass only if each that is listed does. Their list may end with "N others".
+static bool all_names_pass(const source_line *source, bool (*test)(const char *function, const char *file)) {
     g_auto(GStrv) names = g_strsplit(source->function ? source->function : "", FOLDED_SEPARATOR, 0);
     for (char **name = names; *name; name++)
-        if (!(name > names && g_ascii_isdigit(**name)) && !is_wrapper_name(*name, source->file))
+        if (!(name > names && g_ascii_isdigit(**name)) && !test(*name, source->file))
             return false;
     return *names != NULL;
 }
 
 call_role role_of_call(const call *which, const GPtrArray *wrappers) {
-    const char *module = base_name(which->module);
     if (matches(&driver_module, which->module))
         return ROLE_DRIVER;
-    bool is_wrapper = matches(&runtime_module, module) || matches(&library_source, which->source.file) ||
-                      has_wrapper_name(&which->source) || is_users_wrapper(which, wrappers);
-    return is_wrapper ? ROLE_WRAPPER : ROLE_CALLER;
+    if (matches(&runtime_module, base_name(which->module)) || matches(&library_source, which->source.file))
+        return ROLE_RUNTIME;
+    if (all_names_pass(&which->source, is_wrapper_name))
+        return all_names_pass(&which->source, is_runtime_name) ? ROLE_RUNTIME : ROLE_WRAPPER;
+    return is_users_wrapper(which, wrappers) ? ROLE_WRAPPER : ROLE_CALLER;
+}
+
+// The program "love-11.4" owns liblove-11.4.so, and "game" owns libgame_ai.so and /usr/lib/game/ai.so.
+static bool is_named_after(const char *path, const char *executable) {
+    const char *name = base_name(executable);
+    g_autofree char *stem = g_regex_escape_string(name, (int)strcspn(name, "-."));
+    g_autofree char *pattern = g_strdup_printf("/(?:lib)?%s(?:[-_./]|$)", stem);
+    return *stem && g_regex_match_simple(pattern, path, G_REGEX_RAW, 0);
+}
+
+bool is_foreign_library(const char *path, const char *executable) {
+    const char *name = base_name(path);
+    return matches(&runtime_module, name) || matches(&driver_module, path) ||
+           ((is_system_module(path) || matches(&middleware_module, name)) &&
+            !is_named_after(path, executable));
+}
+
+// The libraries of other languages than C hold their containers, whose blocks are the caller's.
+bool allocates_for_itself(const call *which) {
+    const char *module = base_name(which->module);
+    return which->is_foreign && (!matches(&runtime_module, module) || g_str_has_prefix(module, "libc.so")) &&
+           !all_names_pass(&which->source, is_wrapper_name) &&
+           !matches(&giving_function, which->source.function);
 }

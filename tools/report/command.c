@@ -6,26 +6,47 @@
 #include "common/terminal.h"
 #include "report/destination.h"
 #include "report/outputs.h"
+#include "symbols/names.h"
 
 #include <string.h>
 
-enum { FORM_SCREEN, FORM_JSON = 0x100, FORM_LIVE, FORM_HTML, FORM_PERFETTO, FORM_TEXT, OPTION_TOP };
+enum {
+    FORM_SCREEN,
+    FORM_JSON = 0x100,
+    FORM_LIVE,
+    FORM_HTML,
+    FORM_PERFETTO,
+    FORM_TEXT,
+    FORM_CALLERS,
+    FORM_FOLDED,
+    OPTION_TOP,
+    OPTION_BY,
+    OPTION_BOTTOM_UP
+};
 
 typedef struct {
     profile_options profile;
     const char *trace, *output;
     int form;
     unsigned top;
+    tree_view view;
+    bool has_view;
 } request;
 
 static const struct argp_option options[] = {
-    {"top", OPTION_TOP, "N", 0, "List N call sites, instead of the few that fit", 0},
+    {"top", OPTION_TOP, "N", 0, "List N call sites or callers, instead of the few that fit", 0},
     {NULL, 0, NULL, 0, "Instead of the screen (- as OUT is the standard output):", 1},
     {"live", FORM_LIVE, NULL, 0, "Print who holds the memory: the peak, growth and leaks", 0},
+    {"callers", FORM_CALLERS, NULL, 0, "Print the call tree", 0},
+    {"folded", FORM_FOLDED, "OUT", 0, "Write the call tree as folded stacks, for flame graph tools", 0},
     {"json", FORM_JSON, NULL, 0, "Print every frame and call site as JSON", 0},
     {"html", FORM_HTML, "OUT", 0, "Write one page that works offline", 0},
     {"perfetto", FORM_PERFETTO, "OUT", 0, "Write Chrome trace events, for Perfetto", 0},
     {"text", FORM_TEXT, "OUT", 0, "Write every heap call as text, for the benchmarks to replay", 0},
+    {NULL, 0, NULL, 0, "For the call tree (alone, each implies --callers):", 2},
+    {"by", OPTION_BY, "WEIGHT", 0, "Weigh it by allocs (the default), bytes, time or live", 0},
+    {"bottom-up", OPTION_BOTTOM_UP, NULL, 0, "Begin at the functions that allocate, and go to their callers",
+     0},
     {0}};
 
 static const char help[] =
@@ -36,13 +57,26 @@ static const char help[] =
     "  neap report game.neap --skip 120 --html report.html\n"
     "  neap report game.neap --range 400:420 --ignore-driver\n"
     "  neap report game.neap --range 400:900 --live\n"
+    "  neap report game.neap --range 412:412 --callers --by time\n"
     "  neap report game.neap --wrapper 'Mem::*' --top 20";
 
-static const char output_advice[] =
-    "--html, --perfetto and --text take the file to write: neap report game.neap --html report.html";
+static const char output_advice[] = "--folded, --html, --perfetto and --text take the file to write: neap "
+                                    "report game.neap --html report.html";
 
 static bool selects(const profile_options *given) {
     return given->has_first || given->has_last || given->ignores || given->ignores_driver;
+}
+
+static weight_kind read_weight(struct argp_state *state, const char *text) {
+    static const char *const names[WEIGHT_KINDS][2] = {[BY_ALLOCS] = {"allocs", "allocations"},
+                                                       [BY_BYTES] = {"bytes", "size"},
+                                                       [BY_TIME] = {"time", "ns"},
+                                                       [BY_LIVE] = {"live", "live-bytes"}};
+    for (weight_kind kind = 0; kind < WEIGHT_KINDS; kind++)
+        if (g_ascii_strcasecmp(text, names[kind][0]) == 0 || g_ascii_strcasecmp(text, names[kind][1]) == 0)
+            return kind;
+    argp_error(state, "--by takes allocs, bytes, time or live, not \"%s\"", intern_printable(text));
+    return BY_ALLOCS;
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
@@ -56,13 +90,23 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         asked->top = (unsigned)MIN(top, UINT_MAX);
         return 0;
     }
+    case OPTION_BY:
+        asked->view.by = read_weight(state, argument);
+        asked->has_view = true;
+        return 0;
+    case OPTION_BOTTOM_UP:
+        asked->view.is_bottom_up = asked->has_view = true;
+        return 0;
+    case FORM_CALLERS:
+    case FORM_FOLDED:
     case FORM_LIVE:
     case FORM_JSON:
     case FORM_HTML:
     case FORM_PERFETTO:
     case FORM_TEXT:
         if (asked->form != FORM_SCREEN)
-            argp_error(state, "give only one of --live, --json, --html, --perfetto and --text");
+            argp_error(state,
+                       "give only one of --live, --callers, --folded, --json, --html, --perfetto and --text");
         if (argument && (!*argument || g_str_has_prefix(argument, "--")))
             argp_error(state, "%s", output_advice);
         asked->form = key;
@@ -73,6 +117,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
             argp_error(state, "--json prints the report of one trace. To keep it: --json > report.json");
         break;
     case ARGP_KEY_END:
+        if (asked->has_view && asked->form == FORM_SCREEN)
+            asked->form = FORM_CALLERS;
+        if (asked->has_view && asked->form != FORM_CALLERS && asked->form != FORM_FOLDED)
+            argp_error(state, "--by and --bottom-up go only with --callers or --folded");
         if (!asked->trace && asked->output)
             argp_error(state, "name a trace. %s", output_advice);
         if (asked->form == FORM_TEXT && selects(&asked->profile))
@@ -98,6 +146,10 @@ static bool write_form(const request *asked, const profile *run, FILE *out) {
         write_live(run, asked->top, out);
     else if (asked->form == FORM_HTML)
         write_html(run, out);
+    else if (asked->form == FORM_CALLERS)
+        write_callers(run, asked->view, asked->top, out);
+    else if (asked->form == FORM_FOLDED)
+        write_folded(run, asked->view, out);
     else if (asked->form == FORM_PERFETTO)
         write_perfetto(run, out);
     else

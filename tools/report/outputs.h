@@ -3,6 +3,7 @@
 #define NEAP_TOOLS_OUTPUTS_H
 
 #include "analysis/profile.h"
+#include "analysis/stack_meter.h"
 
 /// One terminal screen, with the `top` busiest call sites; for 0, the few that fit.
 void write_screen(const profile *run, unsigned top, FILE *out);
@@ -12,6 +13,17 @@ void put_live_summary(const profile *run, FILE *out);
 
 /// All that is known of live memory, with the `top` sites for each question; for 0, a few.
 void write_live(const profile *run, unsigned top, FILE *out);
+
+typedef struct {
+    weight_kind by;
+    bool is_bottom_up;
+} tree_view;
+
+/// The call tree's `top` heaviest nodes; for 0, all but the slight ones.
+void write_callers(const profile *run, tree_view view, unsigned top, FILE *out);
+
+/// A line for each path through the call tree, with its weight.
+void write_folded(const profile *run, tree_view view, FILE *out);
 
 /// The HTML page around its data; empty in a build without uPlot.
 extern const unsigned char report_page[];
