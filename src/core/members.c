@@ -6,10 +6,10 @@
 known_parent neap_known_parents[PARENT_KINDS];
 
 neap_region_ *neap_region_of_parent(neap_allocator parent) {
-    for (const known_parent *known = neap_known_parents;
-         parent.resize && known < neap_known_parents + PARENT_KINDS; known++)
-        if (load_acquire_u64(&known->resize) == (uintptr_t)parent.resize)
-            return (neap_region_ *)((uintptr_t)parent.self + (size_t)load_relaxed_u64(&known->region_offset));
+    for (unsigned kind = 0; kind < PARENT_KINDS; kind++)
+        if (is_parent_of_kind(parent, (parent_kind)kind))
+            return (neap_region_ *)((uintptr_t)parent.self +
+                                    (size_t)load_relaxed_u64(&neap_known_parents[kind].region_offset));
     return NULL;
 }
 

@@ -81,6 +81,10 @@ static inline neap_allocator note_parent(parent_kind kind, size_t region_offset,
     return parent;
 }
 
+static inline bool is_parent_of_kind(neap_allocator parent, parent_kind kind) {
+    return parent.resize && load_acquire_u64(&neap_known_parents[kind].resize) == (uintptr_t)parent.resize;
+}
+
 /// NULL unless this copy of neap made the allocator.
 neap_region_ *neap_region_of_parent(neap_allocator parent);
 

@@ -114,6 +114,7 @@ static neap_result take_desc(neap_region_ *region, const neap_kind *kind, const 
     region->soft_limit = desc->soft_limit;
     region->on_soft_limit = desc->on_soft_limit;
     region->flags |= desc->soft_limit ? HAS_SOFT_LIMIT : 0U;
+    region->flags |= is_parent_of_kind(desc->fallback, HEAP_PARENT) ? FALLS_BACK_ON_HEAP : 0U;
     region->overflow.fallback = desc->fallback;
     region->overflow.turn = region->flags & NEAP_LOCKED ? &region->overflow.own_turn : NULL;
     if (NEAP_HAS_CHECKS && !neap_on_init(region, kind, desc)) {

@@ -9,7 +9,7 @@
 enum { ANY_TYPE_ALIGN = 16 };
 
 /// In a region's flags, beside the desc's.
-enum { HAS_SOFT_LIMIT = 1 << 30 };
+enum { HAS_SOFT_LIMIT = 1 << 30, FALLS_BACK_ON_HEAP = 1 << 29 };
 
 /// What sets one kind of allocator apart, as far as its desc is concerned.
 typedef struct {

@@ -92,16 +92,16 @@ static void *resize_in_scope_arena(const scope_owner *owner, unsigned char *bloc
 // ---- Fallbacks -------------------------------------------------------------------------------------------
 // free finds a block's owner by its address, and the fallback's blocks lie outside their allocator. So once
 // one has been counted it goes back, and the caller gets a block from a scope on the fallback instead.
+// A shared neap::malloc has its own copy of neap, so it cannot know a fallback by its functions.
 
 static neap_heap *fallback_heap(const neap_region_ *region) {
-    neap_allocator fallback = region->overflow.fallback;
-    return fallback.resize == neap_heap_allocator(NULL).resize ? fallback.self : NULL;
+    return region->flags & FALLS_BACK_ON_HEAP ? region->overflow.fallback.self : NULL;
 }
 
 static bool may_have_scope(const neap_region_ *region) {
     static uint32_t has_said;
     const neap_heap *heap = fallback_heap(region);
-    if (!has_fallback(region) || region->overflow.fallback.resize == neap_libc_allocator().resize ||
+    if (!has_fallback(region) || region->overflow.fallback.self == LIBC_ALLOCATOR_SELF ||
         (heap && (!region->overflow.turn || heap->region.flags & NEAP_LOCKED)))
         return true;
     if (compare_swap_u32(&has_said, &(uint32_t){false}, true))

@@ -1,7 +1,7 @@
 // The C library's malloc as a neap_allocator.
-#include "platform.h"
+#include "os.h"
 
-#include <neap/common.h>
+#include <neap/malloc.h>
 
 #if __STDC_HOSTED__
 #include <stdlib.h>
@@ -37,8 +37,7 @@ static void free_in_libc(void *block) {
 }
 #endif
 
-static void *resize_in_libc(void *self, void *block, size_t old_size, size_t new_size, size_t align) {
-    (void)self;
+static void *resize_with_malloc(void *block, size_t old_size, size_t new_size, size_t align) {
     if (!neap_is_power_of_two(align) || new_size > PTRDIFF_MAX || align > PTRDIFF_MAX - new_size)
         return NULL;
     // realloc would free for a size of 0, and some mallocs align a tiny block to no more than its size.
@@ -53,12 +52,32 @@ static void *resize_in_libc(void *self, void *block, size_t old_size, size_t new
     return moved;
 }
 
+#if defined(NEAP_OS_POSIX) && defined(__linux__)
+#pragma weak neap_malloc_begin_heap
+#pragma weak neap_malloc_end
+#endif
+
+// A block that went to an open scope of neap::malloc would end with that scope's arena, under its owner's
+// feet.
+static void *resize_in_libc(void *self, void *block, size_t old_size, size_t new_size, size_t align) {
+    (void)self;
+#if defined(NEAP_OS_POSIX) && defined(__linux__)
+    if (neap_malloc_begin_heap) {
+        neap_malloc_scope scope = neap_malloc_begin_heap(NULL);
+        void *resized = resize_with_malloc(block, old_size, new_size, align);
+        neap_malloc_end(scope);
+        return resized;
+    }
+#endif
+    return resize_with_malloc(block, old_size, new_size, align);
+}
+
 static void release_to_libc(void *self, void *block, size_t size, size_t align) {
     (void)self, (void)size, (void)align;
     free_in_libc(block);
 }
 
 neap_allocator neap_libc_allocator(void) {
-    return (neap_allocator){resize_in_libc, release_to_libc, NULL};
+    return (neap_allocator){resize_in_libc, release_to_libc, LIBC_ALLOCATOR_SELF};
 }
 #endif

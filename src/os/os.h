@@ -8,6 +8,9 @@
 
 enum { HUGE_PAGE_SIZE = 2 << 20 };
 
+/// The `self` of neap_libc_allocator(), which is the same in every copy of neap.
+#define LIBC_ALLOCATOR_SELF ((void *)UINTPTR_MAX)
+
 // `flags` are a desc's. Addresses and sizes are multiples of neap_os_page_size(flags).
 
 size_t neap_os_page_size(unsigned flags);

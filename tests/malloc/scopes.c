@@ -298,6 +298,18 @@ TEST_APART(what_does_not_fit_comes_from_a_heap_that_is_the_fallback) {
     MUST(neap_heap_stats(&reserve).used == 0 && neap_heap_stats(&reserve).peak >= 7 * MIB);
 }
 
+TEST_APART(the_c_librarys_allocator_gives_no_block_of_an_open_scope) {
+    init_both((neap_desc){.fallback = neap_libc_allocator()});
+    static neap_arena frame;
+    MUST(neap_arena_init(&frame, &(neap_desc){.size = 8 * MIB}) == NEAP_OK);
+    neap_malloc_scope scope = neap_malloc_begin_arena(&frame);
+    void *lasting = neap_heap_alloc(&heap, 2 * MIB, 16), *passing = malloc(1);
+    neap_malloc_end(scope);
+    MUST(lasting && !neap_arena_owns(&frame, lasting) && neap_arena_owns(&frame, passing));
+    neap_heap_free(&heap, lasting);
+    free(passing);
+}
+
 TEST_APART_ENDING(any_other_fallback_refuses_and_says_so, 0, "could not find the blocks of its fallback") {
     static neap_arena reserve;
     MUST(neap_arena_init(&reserve, &(neap_desc){.size = MIB}) == NEAP_OK);
@@ -321,6 +333,7 @@ int main(void) {
         cmocka_unit_test(one_allocator_too_many_refuses_and_says_so),
         cmocka_unit_test(what_does_not_fit_comes_from_the_programs_heap_until_it_is_freed),
         cmocka_unit_test(what_does_not_fit_comes_from_a_heap_that_is_the_fallback),
+        cmocka_unit_test(the_c_librarys_allocator_gives_no_block_of_an_open_scope),
         cmocka_unit_test(any_other_fallback_refuses_and_says_so),
     };
     const struct CMUnitTest checks[] = {
