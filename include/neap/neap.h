@@ -8,6 +8,7 @@
 #include <neap/budgets.h>
 #include <neap/checks.h>
 #include <neap/common.h>
+#include <neap/components.h>
 #include <neap/count.h>
 #include <neap/cursor.h>
 #include <neap/double_stack.h>

@@ -13,6 +13,7 @@
 #include <neap/cpp/block_pool.hpp>
 #include <neap/cpp/bound.hpp>
 #include <neap/cpp/budgets.hpp>
+#include <neap/cpp/components.hpp>
 #include <neap/cpp/cursor.hpp>
 #include <neap/cpp/double_stack.hpp>
 #include <neap/cpp/frames.hpp>
