@@ -15,6 +15,7 @@ typedef struct neap_overflow_block_ {
     struct neap_overflow_block_ *children[2], *older, *newer;
     uint64_t level;     ///< an arena's `refused_bytes` just after it was granted
     size_t size, taken; ///< what was asked for, and what the fallback gave, with this header
+    uint32_t end;       ///< where it would end in an arena that is large enough; the low bits
     unsigned char align_bits;
     unsigned char tag; ///< the allocator's own; 0 at first
 } overflow_block;

@@ -388,10 +388,18 @@ static void *resize_in_pool(void *self, void *block, size_t old_size, size_t new
         !is_in_fallback)
         return block ? block : neap_pool_alloc(pool);
     enter_call(&pool->region);
-    void *moved = ask_fallback(&pool->region, is_in_fallback ? block : NULL, new_size, align);
-    pool->shortfall.failures += !moved;
-    leave_request(&pool->region, moved != NULL, new_size, align);
-    if (moved && block && !is_in_fallback) {
+    uint64_t before = items_in_use(pool);
+    bool is_shrunk = is_in_fallback && new_size <= old_size;
+    void *moved = NULL;
+    if (has_fallback(&pool->region) && (is_shrunk || may_grant(&pool->region)))
+        moved = ask_fallback(&pool->region, is_in_fallback ? block : NULL, new_size, align);
+    if (!moved) {
+        pool->shortfall.failures++;
+        leave_request(&pool->region, false, new_size, align);
+        return NULL;
+    }
+    leave_grant(&pool->region, before, before + !block, new_size, align);
+    if (block && !is_in_fallback) {
         memcpy(moved, block, min_size(old_size, new_size));
         neap_pool_free(pool, block);
     }

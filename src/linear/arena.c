@@ -19,6 +19,11 @@ static uint64_t bytes_in_use(const neap_arena *arena) {
     return neap_arena_used_(arena) + overflow_bytes(&arena->region);
 }
 
+// Where the top would be if everything had fitted.
+static uint64_t wanted_top(const neap_arena *arena) {
+    return add_u64(neap_arena_used_(arena), arena->refused_bytes);
+}
+
 // Opens the window at the new top, unless the arena has a listener. A request that would pass the soft limit
 // misses the window, and a rewind that would come back under it is sent out of line.
 static void set_top(neap_arena *arena, size_t used) {
@@ -41,7 +46,7 @@ static void set_top(neap_arena *arena, size_t used) {
 static void update_peak(neap_arena *arena) {
     size_t used = neap_arena_used_(arena);
     arena->peak = max_size(arena->peak, used);
-    arena->wanted = max_u64(arena->wanted, add_u64(used, arena->refused_bytes));
+    arena->wanted = max_u64(arena->wanted, wanted_top(arena));
 }
 
 // It also ends a cursor's loan.
@@ -171,26 +176,33 @@ static void *resize_arena_block(neap_arena *arena, void *old, size_t old_size, s
     return grant_copy(region, block, old, old_size);
 }
 
-// What a request that did not fit would have added, above the blocks that did not fit before it.
+// What a request that did not fit would have added, above the blocks that did not fit before it. A block that
+// would have been the last would have grown in place.
 static uint64_t bytes_lacking(const neap_arena *arena, const void *old, size_t old_size, size_t size,
-                              size_t align) {
-    size_t used = neap_arena_used_(arena);
-    size_t from = is_last_block(arena, old, old_size) ? offset_of(&arena->region, old) : used;
-    size_t padding = padding_for((uintptr_t)arena->region.base + from + (size_t)arena->refused_bytes, align);
-    size_t end = add_size(add_size(from, padding), size);
-    return end - min_size(end, used);
+                              size_t align, bool is_in_fallback) {
+    size_t reused = 0;
+    if (is_in_fallback)
+        reused = overflow_header(old)->end == (uint32_t)wanted_top(arena) ? old_size : 0;
+    else if (is_last_block(arena, old, old_size))
+        reused = neap_arena_used_(arena) - offset_of(&arena->region, old);
+    size_t padding = padding_for((uintptr_t)arena->region.base + (size_t)wanted_top(arena) - reused, align);
+    size_t needed = add_size(padding, size);
+    return needed - min_size(needed, reused);
 }
 
 static NEVER_INLINE void *resize_past_budget(neap_arena *arena, void *old, size_t old_size, size_t size,
                                              size_t align, bool is_in_fallback) {
     neap_region_ *region = &arena->region;
+    uint64_t lacking = bytes_lacking(arena, old, old_size, size, align, is_in_fallback);
     void *block = ask_fallback(region, is_in_fallback ? old : NULL, size, align);
     if (block && block == old)
         return block;
-    uint64_t refused_bytes = add_u64(arena->refused_bytes, bytes_lacking(arena, old, old_size, size, align));
+    uint64_t refused_bytes = add_u64(arena->refused_bytes, lacking);
     if (!block && has_fallback(region))
         refused_bytes = max_u64(arena->refused_bytes, min_u64(refused_bytes, MOST_REFUSED_BYTES));
     arena->refused_bytes = max_u64(refused_bytes, arena->refused_bytes + (block != NULL));
+    if (block)
+        overflow_header(block)->end = (uint32_t)wanted_top(arena);
     if (block && !is_in_fallback) {
         overflow_header(block)->level = arena->refused_bytes;
         if (old)
@@ -274,7 +286,7 @@ neap_stats neap_arena_stats(const neap_arena *arena) {
         .peak = peak,
         .allocs = arena->allocs,
         .failures = arena->failures,
-        .wanted = max_u64(max_u64(arena->wanted, peak), add_u64(used, arena->refused_bytes)),
+        .wanted = max_u64(max_u64(arena->wanted, peak), wanted_top(arena)),
     };
     return neap_overflow_stats(&arena->region, stats, NEAP_BYTES);
 }

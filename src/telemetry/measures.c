@@ -20,8 +20,9 @@
     X(double_stack, "double stack")                                                                          \
     X(frames, "frames")                                                                                      \
     X(scratch, "scratch")                                                                                    \
-    X(ring, "ring") X(records, "records") X(pool, "pool") X(slots, "slots") X(table, "table")                \
-        X(table, "components") X(heap, "heap") X(ranges, "ranges")
+    X(ring, "ring")                                                                                          \
+    X(records, "records") X(pool, "pool") X(slots, "slots") X(table, "table") X(table, "components")         \
+        X(heap, "heap") X(ranges, "ranges")
 
 #define OWNER_OF(type, its_region) ((neap_##type *)((uintptr_t)(its_region)-offsetof(neap_##type, region)))
 
@@ -106,6 +107,14 @@ static void add_arena(neap_budget *group, const neap_arena *arena, size_t arena_
     group->advice = advice;
 }
 
+// A small heap has no slabs, so a small block takes up to twice as much there. Its bookkeeping weighs more
+// too.
+static uint64_t advice_for_heap(uint64_t advice) {
+    enum { SMALL_HEAP = 128 << 10, BOOKKEEPING = 4 << 10 };
+    return advice == 0 || advice >= SMALL_HEAP ? advice
+                                               : min_u64(advice + advice / 2 + BOOKKEEPING, SMALL_HEAP);
+}
+
 static neap_budget measure_figures(const tree_member *member) {
     neap_budget row = {0};
     neap_probe probe = probe_of_member(member);
@@ -124,6 +133,8 @@ static neap_budget measure_figures(const tree_member *member) {
         row = probe.stats ? measure_region(member->region, probe.stats(probe.self), probe.unit)
                           : neap_measure_fixed(member->region);
     }
+    if (is_same_text(member->kind, "heap"))
+        row.advice = advice_for_heap(row.advice);
     if (row.is_offsets)
         row.resident = resident_in(neap_memory_of(member->region, member->kind));
     return row;

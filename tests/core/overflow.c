@@ -68,6 +68,33 @@ TEST(an_arena_of_the_wanted_size_does_not_overflow) {
     }
 }
 
+// Returns what the arena wanted. A second block follows the growing one after every `run` steps.
+static uint64_t wanted_by_growing_block(size_t arena_size, size_t run, uint64_t *overflows) {
+    init_arena(arena_size);
+    void *block = NULL;
+    for (size_t step = 1; step <= 100; step++) {
+        require((block = neap_arena_resize(&arena, block, (step - 1) * 100, step * 100, 4)));
+        if (step % run == 0)
+            require(neap_arena_alloc(&arena, 3, 1));
+    }
+    neap_stats stats = neap_arena_stats(&arena);
+    neap_arena_destroy(&arena);
+    *overflows = stats.overflows;
+    return stats.wanted;
+}
+
+TEST(a_block_that_grows_in_the_fallback_wants_what_it_takes_in_a_large_arena) {
+    only_if(!NEAP_SANITIZED); // which adds red zones
+    const size_t runs[] = {1, 7, 1000};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        uint64_t overflows, taken = wanted_by_growing_block(MIB, runs[i], &overflows);
+        assert_int_equal(overflows, 0);
+        uint64_t wanted = wanted_by_growing_block(1000, runs[i], &overflows);
+        assert_true(overflows > 0);
+        assert_int_equal(wanted, taken);
+    }
+}
+
 TEST(text_and_cursors_overflow_too) {
     init_arena(64);
     assert_string_equal(neap_arena_printf(&arena, "%0100d!", 7) + 99, "7!");
@@ -223,6 +250,27 @@ TEST(a_pool_as_a_parent_passes_on_what_is_larger_than_an_item) {
     neap_pool_destroy(&pool);
 }
 
+static void count_call(const neap_refusal *request, void *calls) {
+    (void)request;
+    ++*(unsigned *)calls;
+}
+
+TEST(what_is_larger_than_an_item_counts_for_the_soft_limit_and_for_fail_at) {
+    unsigned told = 0;
+    neap_desc desc = with_fallback(0);
+    desc.soft_limit = 1;
+    desc.on_soft_limit = count_call;
+    desc.user = &told;
+    desc.fail_at = NEAP_WITH_CHECKS ? 3 : 0;
+    require_ok(neap_pool_init(&pool, NEAP_LAYOUT(double), 4, &desc));
+    neap_allocator parent = neap_pool_allocator(&pool);
+    assert_true(parent.resize(parent.self, NULL, 0, 100, 8) && told == 0);
+    assert_true(parent.resize(parent.self, NULL, 0, 100, 8) && told == 1);
+    assert_int_equal(parent.resize(parent.self, NULL, 0, 100, 8) == NULL, NEAP_WITH_CHECKS);
+    assert_int_equal(told, 1);
+    neap_pool_destroy(&pool);
+}
+
 // ---- Fallbacks -------------------------------------------------------------------------------------------
 
 TEST(fallbacks_chain) {
@@ -317,6 +365,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rewind_gives_back_the_blocks_since_its_mark_as_a_model_does),
         cmocka_unit_test(an_arena_of_the_wanted_size_does_not_overflow),
+        cmocka_unit_test(a_block_that_grows_in_the_fallback_wants_what_it_takes_in_a_large_arena),
         cmocka_unit_test(text_and_cursors_overflow_too),
         cmocka_unit_test(a_block_that_moves_in_the_fallback_keeps_its_place_among_the_marks),
         cmocka_unit_test(a_child_that_overflowed_gives_its_block_back),
@@ -326,6 +375,7 @@ int main(void) {
         cmocka_unit_test(an_address_that_is_not_its_own_is_left_alone),
         cmocka_unit_test(a_batch_takes_all_or_none),
         cmocka_unit_test(a_pool_as_a_parent_passes_on_what_is_larger_than_an_item),
+        cmocka_unit_test(what_is_larger_than_an_item_counts_for_the_soft_limit_and_for_fail_at),
         cmocka_unit_test(fallbacks_chain),
         cmocka_unit_test(a_fallback_needs_no_release),
         cmocka_unit_test(a_fallback_that_could_never_serve_is_refused_at_init),

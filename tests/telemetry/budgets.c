@@ -55,6 +55,21 @@ TEST(children_are_in_bytes_below_their_parents_and_not_in_the_total) {
     close_level();
 }
 
+TEST(a_heap_that_follows_its_advice_refuses_nothing_however_little_it_holds) {
+    require_ok(neap_budgets_init(&tree, 1, NULL));
+    for (size_t blocks = 1; blocks < 10000; blocks *= 3) {
+        size_t size = MIB;
+        for (unsigned round = 0; round < 2; round++) {
+            require_ok(neap_heap_init(&heap, &(neap_desc){.size = size, .budgets = &tree}));
+            for (size_t i = 0; i < blocks; i++)
+                assert_non_null(neap_heap_alloc(&heap, 16, 16));
+            size = (size_t)neap_budgets_total(&tree).advice;
+            neap_heap_destroy(&heap);
+        }
+    }
+    neap_budgets_destroy(&tree);
+}
+
 TEST(frames_show_all_their_arenas) {
     neap_frames frames;
     require_ok(neap_budgets_init(&tree, 2, NULL));
@@ -311,6 +326,7 @@ TEST(threads_may_set_up_children_of_a_shared_heap_at_once) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(children_are_in_bytes_below_their_parents_and_not_in_the_total),
+        cmocka_unit_test(a_heap_that_follows_its_advice_refuses_nothing_however_little_it_holds),
         cmocka_unit_test(frames_show_all_their_arenas),
         cmocka_unit_test(resident_is_what_is_in_memory_and_not_what_is_reserved),
         cmocka_unit_test(the_total_has_no_offsets_and_no_overflow_that_a_member_holds),
