@@ -1,9 +1,7 @@
 // Tables keyed by another container's handles.
 #include "support/fixtures.h"
 
-#include <neap/checks.h>
-#include <neap/components.h>
-#include <neap/slots.h>
+#include <neap/neap.h>
 
 NEAP_TYPED_SLOTS(entities, int);
 #define BODY_FIELDS(X) X(uint32_t, mass) X(uint8_t, team)
