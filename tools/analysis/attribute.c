@@ -53,6 +53,10 @@ static site site_of(finding found) {
     return result;
 }
 
+site site_of_stack(call_namer *namer, trace_stack stack) {
+    return site_of(walk(namer, stack));
+}
+
 // What makes a site. Copies of one line, as inlining and unrolling make them, are one. The strings are
 // interned, so keys can be compared as bytes.
 static GBytes *key_of(const site *which) {

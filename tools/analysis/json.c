@@ -1,6 +1,7 @@
 #include "analysis/json.h"
 
 #include "analysis/advice.h"
+#include "analysis/faults.h"
 #include "analysis/live.h"
 #include "analysis/slow_frames.h"
 #include "symbols/file_index.h"
@@ -99,7 +100,46 @@ static json_t *site_json(const profile *run, const site *which) {
     return object;
 }
 
+// ---- Page faults ----
+
+static json_t *fault_place_json(const profile *run, const fault_place *place) {
+    static const char *const kinds[] = {[FAULT_BY_TOUCH] = "touch",
+                                        [FAULT_IN_ALLOCATOR] = "allocator",
+                                        [FAULT_IN_SYSTEM_CALL] = "system_call",
+                                        [FAULT_LOST] = "lost"};
+    const site *owner = place->site == NO_BLOCK_SITE ? NULL : profile_site(run, place->site);
+    bool is_listed = owner && owner->rank < run->ranked->len && run->ranked->pdata[owner->rank] == owner;
+    return json_pack("{sI sI ss so? so? so? ss}", "count", json_count(place->count), "frames",
+                     json_count(place->frames), "kind", kinds[place->kind], "at",
+                     place->at.module ? call_json(&place->at) : NULL, "block",
+                     place->block.module ? call_json(&place->block) : NULL, "site",
+                     is_listed ? json_integer(owner->rank) : NULL, "label", place->label);
+}
+
+static json_t *faults_json(const profile *run) {
+    if (!run->faults)
+        return json_null();
+    json_t *list = json_array();
+    for (unsigned i = 0; i < run->faults->ranked->len; i++)
+        json_array_append_new(list, fault_place_json(run, g_ptr_array_index(run->faults->ranked, i)));
+    return list;
+}
+
+static void add_frame_faults(json_t *object, const frame_faults *frame) {
+    if (!frame->top[0].place)
+        return;
+    json_t *list = json_array();
+    for (int i = 0; i < FRAME_FAULT_PLACES && frame->top[i].place; i++)
+        json_array_append_new(
+            list, json_pack("[II]", json_count(frame->top[i].place->rank), json_count(frame->top[i].count)));
+    json_object_set_new(object, "faults", list);
+}
+
 // ---- Frames ----
+
+static void set_if_known(json_t *object, const char *key, bool is_known, uint64_t value) {
+    json_object_set_new_nocheck(object, key, is_known ? json_integer(json_count(value)) : json_null());
+}
 
 static json_t *heap_calls_json(const frame_figures *frame) {
     json_t *object = json_object();
@@ -128,6 +168,9 @@ static json_t *frame_json(const profile *run, const frame_figures *frame) {
     set_count(object, "live_bytes", frame->live_bytes);
     set_count(object, "peak_live_bytes", frame->peak_live_bytes);
     json_object_set_new(object, "sites", shares);
+    set_if_known(object, "resident_bytes", frame->resident_bytes, frame->resident_bytes);
+    set_if_known(object, "cpu_ns", frame->cpu_ns, frame->cpu_ns);
+    set_if_known(object, "frame_thread_allocator_ns", frame->cpu_ns, frame->work_heap_ns);
     return object;
 }
 
@@ -155,6 +198,10 @@ static json_t *summary_json(const frame_summary *summary) {
     json_object_set_new(object, "ns", spread_json(summary->ns));
     json_object_set_new(object, "page_faults", spread_json(summary->page_faults));
     json_object_set_new(object, "live_bytes", spread_json(summary->live_bytes));
+    json_object_set_new(object, "resident_bytes",
+                        summary->resident_bytes.worst ? spread_json(summary->resident_bytes) : json_null());
+    json_object_set_new(object, "cpu_ns", summary->cpu_ns.worst ? spread_json(summary->cpu_ns) : json_null());
+    set_count(object, "stalled_ns", summary->stalled_ns);
     return object;
 }
 
@@ -236,11 +283,14 @@ static void put_text(const char *text, json_dump_callback_t put, void *data) {
 void profile_dump_json(const profile *run, json_dump_callback_t put, void *data) {
     json_auto_t *head = profile_to_json(run);
     json_object_set_new(head, "live", live_json(run));
+    json_object_set_new(head, "faults", faults_json(run));
     put_text("{", put, data);
     json_dump_callback(head, put, data, DUMP_FLAGS);
     put_text(",\"frames\":[", put, data);
     for (uint32_t i = 0; i < run->frames->len; i++) {
         json_auto_t *frame = frame_json(run, profile_frame(run, i));
+        if (run->faults)
+            add_frame_faults(frame, &g_array_index(run->faults->frames, frame_faults, i));
         put_text(i ? ",\n" : "\n", put, data);
         json_dump_callback(frame, put, data, JSON_COMPACT);
     }

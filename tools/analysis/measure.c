@@ -2,14 +2,12 @@
 
 #include "analysis/listener.h"
 #include "analysis/pass.h"
+#include "analysis/stalls.h"
 #include "common/terminal.h"
 #include "symbols/names.h"
 
 static const listener *const listeners[] = {
-    &site_listener,
-    &live_listener,
-    &allocator_listener,
-    &stack_listener,
+    &site_listener, &live_listener, &allocator_listener, &stack_listener, &usage_listener, &fault_listener,
 };
 
 typedef struct {
@@ -21,6 +19,8 @@ typedef struct {
     playback now;
     GArray *blocks; // behind now.blocks
     uint64_t serial;
+    bool may_have_stalls;
+    stall_judge stalls;
     active_listener active[G_N_ELEMENTS(listeners)];
     unsigned active_count;
 } player;
@@ -74,8 +74,18 @@ static void on_frame(player *p, const trace_frame *ended) {
     open_frame(&p->now);
 }
 
+static void leave_out_stall(player *p, trace_event *event) {
+    if (!is_stall(&p->stalls, event, event->kind == TRACE_ALLOC ? 0 : p->now.blocks[event->block].size))
+        return;
+    p->now.run->summary.stalls += p->now.is_judged;
+    p->now.run->summary.stalled_ns += p->now.is_judged ? event->ns : 0;
+    event->ns = 0;
+}
+
 // False for an event that the survey cannot have seen.
-static bool take(player *p, const trace_event *event) {
+static bool take(player *p, trace_event *event) {
+    if (p->may_have_stalls && event->kind != TRACE_FRAME)
+        leave_out_stall(p, event);
     bool is_surveyed = event->stack < p->now.run->survey.stacks->len;
     switch (event->kind) {
     case TRACE_ALLOC:
@@ -114,6 +124,7 @@ bool measure_profile(profile *run, const char *path, site_stack *stacks, uint32_
         return false;
     g_autoptr(GArray) blocks = g_array_new(FALSE, TRUE, sizeof(live_block));
     player p = {.now = {.run = run, .stacks = stacks, .end = end}, .blocks = blocks};
+    p.may_have_stalls = !trace_get_info(run->survey.reader)->has_kernel_events;
     open_frame(&p.now);
     begin_listeners(&p);
 

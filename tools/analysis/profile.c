@@ -2,6 +2,7 @@
 
 #include "analysis/attribute.h"
 #include "analysis/doubts.h"
+#include "analysis/faults.h"
 #include "analysis/ignore.h"
 #include "analysis/live.h"
 #include "analysis/measure.h"
@@ -46,6 +47,11 @@ static void summarise(profile *run) {
     summary->driver_allocs = spread_of(&frames->driver_allocs, sizeof *frames, first, end);
     summary->live_bytes = spread_of(&frames->live_bytes, sizeof *frames, first, end);
     summary->game_allocs = spread_of(&frames->game_allocs, sizeof *frames, first, end);
+    summary->resident_bytes = spread_of_known(&frames->resident_bytes, sizeof *frames, first, end);
+    summary->cpu_ns = spread_of_known(&frames->cpu_ns, sizeof *frames, first, end);
+    summary->work_ns = spread_of(&frames->work_ns, sizeof *frames, first, end);
+    summary->work_heap_ns = spread_of(&frames->work_heap_ns, sizeof *frames, first, end);
+    summary->work_driver_ns = spread_of(&frames->work_driver_ns, sizeof *frames, first, end);
     for (uint32_t i = first; i < end; i++) {
         summary->driver_ns += frames[i].driver_ns;
         summary->ignored_allocs += frames[i].ignored_allocs;
@@ -189,6 +195,7 @@ profile *profile_read(const char *path, const profile_options *options) {
 
 void profile_free(profile *run) {
     stack_table_free(run->by_stack);
+    fault_places_free(run->faults);
     call_namer_free(run->namer);
     survey_clear(&run->survey);
     g_ptr_array_unref(run->notes);

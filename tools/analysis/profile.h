@@ -23,6 +23,10 @@ typedef struct {
     uint64_t ignored_allocs;              ///< in no other figure
     uint32_t first_share, share_count;    ///< for profile_share
     uint32_t slowest_site;                ///< with the most allocator time, if there is any
+    uint64_t resident_bytes, cpu_ns;      ///< as in trace_frame: 0 if not known
+    /// The heap's share is `work_heap_ns / work_ns`. With `cpu_ns` these are of the thread that ended the
+    /// frame, and without it they are `ns`, `allocator_ns` and `driver_ns`.
+    uint64_t work_ns, work_heap_ns, work_driver_ns;
 } frame_figures;
 
 typedef struct {
@@ -45,6 +49,9 @@ typedef struct {
     spread ns, page_faults, allocs, bytes, allocator_ns, game_allocs, driver_allocs;
     spread live_bytes;
     uint64_t blocks, died_in_frame, driver_ns, ignored_allocs;
+    spread resident_bytes, cpu_ns; ///< of the frames that have them; all zeros if none does
+    spread work_ns, work_heap_ns, work_driver_ns;
+    uint64_t stalls, stalled_ns; ///< calls whose time is in no other figure: see stalls.h
 } frame_summary;
 
 typedef struct {
@@ -77,6 +84,7 @@ typedef struct {
     GPtrArray *ranked;
     GArray *sites, *shares;
     struct stack_table *by_stack; ///< see stack_meter.h
+    struct fault_places *faults;  ///< see faults.h; NULL if the trace has no kernel events
     trace_survey survey;
     call_namer *namer;
 } profile;

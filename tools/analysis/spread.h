@@ -15,6 +15,9 @@ typedef struct {
 /// last.
 spread spread_of(const uint64_t *values, size_t stride, uint32_t first, uint32_t end);
 
+/// The same without the frames whose figure is 0, which stands for "not known".
+spread spread_of_known(const uint64_t *values, size_t stride, uint32_t first, uint32_t end);
+
 /// -1, 0 or 1, for sorting.
 static inline int compare_numbers(uint64_t left, uint64_t right) {
     return (left > right) - (left < right);

@@ -1,5 +1,6 @@
 #include "check/budgets.h"
 
+#include "analysis/faults.h"
 #include "analysis/words.h"
 #include "check/verdict.h"
 #include "common/command.h"
@@ -27,7 +28,14 @@ static int more_bytes(const void *a, const void *b) {
     return compare_numbers(((const site_share *)b)->bytes, ((const site_share *)a)->bytes);
 }
 
-// Fresh pages follow from large blocks, so page faults get the sites with the most bytes.
+static void put_fault_places(const profile *run, uint32_t frame) {
+    if (!run->faults)
+        return;
+    const struct fault_share *top = g_array_index(run->faults->frames, frame_faults, frame).top;
+    for (int i = 0; i < FRAME_FAULT_PLACES && top[i].place; i++)
+        printf("%18s  %s\n", AS_COUNT(top[i].count), top[i].place->label);
+}
+
 static void put_sites(const profile *run, const frame_figures *frame, budget_kind kind) {
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(site_share));
     for (uint32_t i = 0; i < frame->share_count; i++) {
@@ -65,11 +73,15 @@ static int judge_frames(const judge *gate, budget limit, const char *title, GArr
     for (uint32_t i = 0; i < MIN(over, LISTED_FRAMES); i++) {
         frame_amount worst = g_array_index(amounts, frame_amount, i);
         printf("      frame %u: %s\n", worst.frame, AS_COUNT(worst.amount));
-        if (!limit.allocator)
+        if (limit.kind == BUDGET_FAULTS)
+            put_fault_places(gate->run, worst.frame);
+        else if (!limit.allocator)
             put_sites(gate->run, profile_frame(gate->run, worst.frame), limit.kind);
     }
     if (over > LISTED_FRAMES)
         printf("      and %s\n", AS_COUNT_OF(over - LISTED_FRAMES, "more frame"));
+    if (limit.kind == BUDGET_FAULTS && !gate->run->faults)
+        printf("      %s\n", faults_have_no_places);
     return status;
 }
 

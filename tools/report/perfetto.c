@@ -37,6 +37,10 @@ static void put_frame(FILE *out, const profile *run, uint32_t number, uint64_t s
     put_counter(out, "allocated", "bytes", start, frame->bytes);
     put_counter(out, "allocator time", "ns", start, frame->allocator_ns);
     put_counter(out, "page faults", "count", start, frame->page_faults);
+    if (frame->cpu_ns)
+        put_counter(out, "CPU time", "ns", start, frame->cpu_ns);
+    if (frame->resident_bytes)
+        put_counter(out, "resident size", "bytes", start, frame->resident_bytes);
 }
 
 void write_perfetto(const profile *run, FILE *out) {

@@ -1,4 +1,5 @@
 #include "analysis/advice.h"
+#include "analysis/faults.h"
 #include "analysis/slow_frames.h"
 #include "analysis/words.h"
 #include "common/terminal.h"
@@ -8,6 +9,9 @@
 #include <stdlib.h>
 
 enum { SCREEN_LINES = 40, SITES = 5, SLOW_FRAMES = 3, DRIVER_SITES = 2, ALLOCATORS = 5 };
+
+// Fewer page faults than this in every frame, and than one in the average, are not worth lines of the screen.
+enum { NOTABLE_FAULTS = 100, FAULT_PLACES = 2 };
 
 #define INDENT "           "
 
@@ -31,17 +35,26 @@ static void put_summary(const profile *run, FILE *out) {
     put_spread(out, "Allocator time", summary->allocator_ns, time_words);
     put_spread(out, "Page faults", summary->page_faults, rate_words);
     put_spread(out, "Frame time", summary->ns, time_words);
+    if (summary->cpu_ns.worst > 0)
+        put_spread(out, "  on the CPU", summary->cpu_ns, time_words);
+    if (summary->resident_bytes.worst > 0)
+        put_spread(out, "Resident size", summary->resident_bytes, bytes_words);
+    if (summary->stalls > 0)
+        fprintf(out, "  Left out: %s in %s, too long to be the allocator's work.\n",
+                AS_TIME(summary->stalled_ns), AS_COUNT_OF(summary->stalls, "heap call"));
     if (summary->ignored_allocs > 0)
         fprintf(out, "  Left out: %s allocations a frame that are ignored.\n",
                 AS_RATE(per_frame(run, summary->ignored_allocs)));
     if (summary->blocks == 0)
         return;
-    fprintf(out, "  %s of %s die in their frame. The allocator takes %s of the frame time",
+    fprintf(out, "  %s of %s die in their frame. The allocator takes %s of %s",
             AS_PERCENT(summary->died_in_frame, summary->blocks), AS_COUNT_OF(summary->blocks, "block"),
-            AS_PERCENT(summary->allocator_ns.total, summary->ns.total));
+            AS_PERCENT(summary->work_heap_ns.total, summary->work_ns.total),
+            summary->cpu_ns.worst > 0 ? "the frame thread's CPU time" : "the frame time");
     if (summary->driver_allocs.total > 0)
-        fprintf(out, ", %s for the game",
-                AS_PERCENT(summary->allocator_ns.total - summary->driver_ns, summary->ns.total));
+        fprintf(
+            out, ", %s for the game",
+            AS_PERCENT(summary->work_heap_ns.total - summary->work_driver_ns.total, summary->work_ns.total));
     fputs(".\n", out);
 }
 
@@ -148,6 +161,20 @@ static void put_driver_sites(const profile *run, unsigned top, FILE *out) {
     }
 }
 
+static void put_fault_places(const profile *run, unsigned top, FILE *out) {
+    spread faults = run->summary.page_faults;
+    bool is_notable = faults.worst >= NOTABLE_FAULTS || faults.total >= run->summary.frames;
+    if (faults.total == 0 || (!top && !(is_notable && run->faults)))
+        return;
+    put_heading(out, "Page faults", ", in all frames after the start-up");
+    if (!run->faults)
+        fprintf(out, "  %s\n", faults_have_no_places);
+    for (unsigned i = 0; run->faults && i < MIN(run->faults->ranked->len, top ? top : FAULT_PLACES); i++) {
+        const fault_place *next = g_ptr_array_index(run->faults->ranked, i);
+        fprintf(out, "%9s  %s\n", AS_COUNT(next->count), next->label);
+    }
+}
+
 static void put_startup_sites(const profile *run, unsigned top, FILE *out) {
     if (run->ranked->len > 0)
         put_heading(out, "Call sites", ", by allocations in the start-up");
@@ -216,6 +243,7 @@ static void put_screen(const profile *run, unsigned top, unsigned room, FILE *ou
     put_slow_frames(run, out);
     put_game_sites(run, top, room, out);
     put_driver_sites(run, top, out);
+    put_fault_places(run, top, out);
     put_allocators(run, top, out);
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 trace_call play_call;
+bool play_has_kernel_events;
 
 static FILE *file;
 static trace_writer *writer;
@@ -68,6 +69,7 @@ void play_begin(const char *path, const char *command) {
     modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     caches = g_ptr_array_new_with_free_func((GDestroyNotify)name_cache_close);
     play_call = (trace_call){.ns = CALL_NS};
+    play_has_kernel_events = true;
     builds_before_last_play = builds;
     module_of(g_str_has_suffix(command, ".so") ? command : "game");
 }
@@ -78,6 +80,8 @@ void play_again(const char *path, const char *command) {
 }
 
 void play_end(trace_ending ending, int signal) {
+    if (play_has_kernel_events)
+        trace_write_kernel_events(writer);
     assert_int_equal(trace_writer_finish(writer, ending, signal), 0);
     assert_int_equal(fclose(file), 0);
     g_hash_table_unref(stacks);
@@ -101,6 +105,10 @@ void play_free(uint64_t block) {
 void play_temporaries(const char *stack, uint64_t size, unsigned count) {
     for (unsigned i = 0; i < count; i++)
         play_free(play_alloc(stack, size));
+}
+
+uint32_t play_stack(const char *stack) {
+    return call_from(stack).stack;
 }
 
 void play_frame(void) {

@@ -10,6 +10,10 @@ enum { CALL_NS = 50, FRAME_NS = 16000000 };
 /// The thread and the time of the calls from here on. play_begin sets them to 0 and CALL_NS.
 extern trace_call play_call;
 
+/// What the trace says of itself at play_end. play_begin sets it, so that a slow call is not taken for a
+/// stall.
+extern bool play_has_kernel_events;
+
 /// The executable is "game", or `command` if that ends in ".so". Each trace is of a build of its own, unless
 /// it is begun with play_again.
 void play_begin(const char *path, const char *command);
@@ -24,6 +28,9 @@ void play_resize(const char *stack, uint64_t block, uint64_t size);
 void play_free(uint64_t block);
 /// Allocates and frees, `count` times.
 void play_temporaries(const char *stack, uint64_t size, unsigned count);
+
+/// The number of a stack, which is given as for play_alloc.
+uint32_t play_stack(const char *stack);
 
 void play_frame(void);
 void play_frame_of(trace_frame frame);
