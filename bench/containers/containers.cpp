@@ -23,6 +23,7 @@ constexpr size_t BYTES = 32 << 20, OPERATIONS = 100000;
 struct Arena {
     Pages pages{BYTES};
     neap::arena arena{pages.desc()};
+    neap_allocator allocator = arena.as_parent();
 
     neap::arena &get() { return arena; }
     void end_frame() { arena.reset(); }
@@ -62,7 +63,8 @@ uint32_t last_of(const T *items, size_t count) {
     return *reinterpret_cast<const uint32_t *>(opaque(items) + count - 1);
 }
 
-// Each of these is a function with a local array, which it fills from `numbers` and then ends.
+// Each of these is a function with a local array, which it fills from `numbers`. None gives its block back
+// before the frame's end.
 
 #define DEFINE_FILLING(Filling, name, T)                                                                     \
     NEAP_TYPED_ARRAY(name, T);                                                                               \
@@ -70,13 +72,11 @@ uint32_t last_of(const T *items, size_t count) {
         using Memory = Arena;                                                                                \
         static uint32_t fill(Memory &memory, const uint32_t *numbers, size_t count, bool reserves) {         \
             name array;                                                                                      \
-            name##_init(&array, memory.get().as_parent());                                                   \
+            name##_init(&array, memory.allocator);                                                           \
             granted(!reserves || name##_reserve(&array, count));                                             \
             for (size_t i = 0; i < count; i++)                                                               \
                 granted(name##_push(&array, item_of<T>(numbers[i])));                                        \
-            uint32_t last = last_of(array.items, array.count);                                               \
-            name##_destroy(&array);                                                                          \
-            return last;                                                                                     \
+            return last_of(array.items, array.count);                                                        \
         }                                                                                                    \
     }
 
@@ -137,7 +137,7 @@ struct NeapMap {
     using Memory = Arena;
     number_map map;
 
-    explicit NeapMap(Memory &memory) { number_map_init(&map, memory.get().as_parent()); }
+    explicit NeapMap(Memory &memory) { number_map_init(&map, memory.allocator); }
     [[gnu::always_inline]] void put(uint64_t key, uint64_t value) {
         granted(number_map_put(&map, key, value) != nullptr);
     }

@@ -92,7 +92,7 @@
 #define NEAP_ARRAY_ADDING_(name)                                                                             \
     NEAP_DEFINED_ bool name##_push(struct name *self, name##_item item) {                                    \
         size_t count = self->count;                                                                          \
-        if (NEAP_UNLIKELY_(count == self->capacity) && !name##_grow_(self, count + 1))                       \
+        if (NEAP_UNLIKELY_(count == self->capacity) && !name##_grow_(self, 1))                               \
             return false;                                                                                    \
         self->items[count] = item;                                                                           \
         self->count = count + 1;                                                                             \

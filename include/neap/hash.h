@@ -19,19 +19,32 @@ static inline uint64_t neap_hash_text(const char *text);
 
 // ---- Inline paths ----------------------------------------------------------------------------------------
 
-// Spreads each bit of `value` over the upper half of the result. No two values give the same one. The factors
-// are the fractions of the golden ratio and of the square root of 3. Without any one of these steps, keys of
-// some strides crowd together.
+// The upper half of a 128-bit product, from products of 32-bit halves.
+static inline uint64_t neap_upper_product_(uint64_t a, uint64_t b) {
+    const uint64_t a_low = (uint32_t)a, a_high = a >> 32, b_low = (uint32_t)b, b_high = b >> 32;
+    const uint64_t middle = a_high * b_low + (a_low * b_low >> 32);
+    return a_high * b_high + (middle >> 32) + ((a_low * b_high + (uint32_t)middle) >> 32);
+}
+
+// Multiplies by the fraction of the golden ratio, and lays the product's two halves over each other.
+static inline uint64_t neap_hash_fold_(uint64_t value) {
+    const uint64_t factor = UINT64_C(0x9E3779B97F4A7C15);
+#if defined(__SIZEOF_INT128__) && !defined(__wasm__) && !defined(__CUDACC__)
+    const __uint128_t product = (__uint128_t)value * factor;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+#else
+    return (value * factor) ^ neap_upper_product_(value, factor);
+#endif
+}
+
+// Spreads each bit of `value` over the whole result. After only one fold, keys of some strides would still
+// crowd together.
 static inline uint64_t neap_hash_spread_(uint64_t value) {
-    value ^= value >> 32;
-    value *= UINT64_C(0x9E3779B97F4A7C15);
-    value ^= value >> 32;
-    return value * UINT64_C(0xBB67AE8584CAA73B);
+    return neap_hash_fold_(neap_hash_fold_(value));
 }
 
 static inline uint64_t neap_hash_combine(uint64_t hash, uint64_t field) {
-    hash = neap_hash_spread_(hash + 1);
-    return (hash ^ (hash >> 32)) + field;
+    return neap_hash_spread_(hash + 1) + field;
 }
 
 // Up to eight bytes as a number, which differs for any other bytes of that size.

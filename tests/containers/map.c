@@ -127,7 +127,7 @@ TEST(the_order_of_entries_is_the_same_everywhere) {
     uint32_t digest = 0;
     for (const squares_entry *entry = NULL; (entry = squares_next(&map, entry));)
         digest = digest * 31 + (uint32_t)entry->value;
-    assert_int_equal(digest, 0x2D0C21DE);
+    assert_int_equal(digest, 0x5882C0E0);
     squares_destroy(&map);
 }
 

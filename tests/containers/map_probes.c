@@ -153,6 +153,14 @@ TEST(a_group_is_searched_alike_with_and_without_simd) {
     }
 }
 
+TEST(a_hash_is_alike_with_and_without_wide_products) {
+    const uint64_t factor = UINT64_C(0x9E3779B97F4A7C15);
+    assert_true(neap_upper_product_(UINT64_MAX, UINT64_MAX) == UINT64_MAX - 1);
+    assert_true(neap_upper_product_(factor, (uint64_t)1 << 40) == factor >> 24);
+    for (uint64_t i = 0, value = 1; i < 20000; i++, value = value * factor + i)
+        require(neap_hash_fold_(value) == ((value * factor) ^ neap_upper_product_(value, factor)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sequential_keys_and_aligned_addresses_spread),
@@ -161,6 +169,7 @@ int main(void) {
         cmocka_unit_test(endless_churn_in_a_full_map_needs_no_memory_and_leaves_no_trace),
         cmocka_unit_test(keys_copied_from_a_larger_map_in_its_order_spread),
         cmocka_unit_test(a_group_is_searched_alike_with_and_without_simd),
+        cmocka_unit_test(a_hash_is_alike_with_and_without_wide_products),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

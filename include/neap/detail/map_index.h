@@ -13,7 +13,13 @@
 #include <neap/detail/storage.h>
 #include <neap/hash.h>
 
-#if defined(_MSC_VER) && !defined(__clang__) && !defined(__CUDACC__) && defined(_M_X64) &&                   \
+#if defined(__GNUC__) && defined(__SSE2__) && (defined(__x86_64__) || defined(__i386__)) &&                  \
+    !defined(__CUDACC__)
+#define NEAP_MAP_SSE2_
+// <emmintrin.h> would bring <stdlib.h> with it.
+typedef char neap_map_bytes_ __attribute__((__vector_size__(16)));
+typedef uint32_t neap_map_words_ __attribute__((__vector_size__(16)));
+#elif defined(_MSC_VER) && !defined(__clang__) && !defined(__CUDACC__) && defined(_M_X64) &&                 \
     !defined(_M_ARM64EC)
 #define NEAP_MAP_MSVC_X64_
 #include <intrin.h>
@@ -82,15 +88,12 @@ static inline unsigned neap_map_match_plainly_(const neap_map_group_ *group, uin
 
 // A bit for each place that has this tag.
 static inline unsigned neap_map_match_(const neap_map_group_ *group, uint32_t tag) {
-#if defined(__GNUC__) && defined(__SSE2__) && (defined(__x86_64__) || defined(__i386__)) &&                  \
-    !defined(__CUDACC__)
-    // <emmintrin.h> would bring <stdlib.h> with it.
-    typedef char byte_vector __attribute__((__vector_size__(16)));
-    typedef uint32_t word_vector __attribute__((__vector_size__(16)));
-    const word_vector wanted = {tag, tag, tag, tag};
-    byte_vector tags;
+#if defined(NEAP_MAP_SSE2_)
+    const neap_map_words_ wanted = {tag, tag, tag, tag};
+    neap_map_bytes_ tags;
     memcpy(&tags, group, sizeof tags);
-    unsigned places = (unsigned)__builtin_ia32_pmovmskb128((byte_vector)(tags == (byte_vector)wanted));
+    unsigned places =
+        (unsigned)__builtin_ia32_pmovmskb128((neap_map_bytes_)(tags == (neap_map_bytes_)wanted));
 #elif defined(NEAP_MAP_MSVC_X64_)
     const __m128i tags = _mm_loadu_si128((const __m128i *)group);
     unsigned places = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(tags, _mm_set1_epi32((int)tag)));
@@ -120,6 +123,22 @@ static inline size_t neap_map_first_place_(unsigned places) {
 #endif
 }
 
+// Tags an empty place. The next search of the group would have to wait for a store of one byte to reach the
+// cache, so the whole group is stored where that is possible.
+static inline void neap_map_set_tag_(neap_map_group_ *group, size_t place, uint32_t tag) {
+#if defined(NEAP_MAP_SSE2_)
+    static const uint8_t one_place[31] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF};
+    const neap_map_words_ everywhere = {tag, tag, tag, tag};
+    neap_map_words_ tags, mask;
+    memcpy(&tags, group, sizeof tags);
+    memcpy(&mask, one_place + 15 - place, sizeof mask);
+    tags |= everywhere & mask;
+    memcpy(group, &tags, sizeof tags);
+#else
+    group->tags[place] = (uint8_t)tag;
+#endif
+}
+
 static inline unsigned neap_map_taken_(const neap_map_group_ *group) {
     return neap_map_match_(group, NEAP_MAP_EMPTY_) ^ ((1U << NEAP_MAP_PLACES_) - 1);
 }
@@ -145,8 +164,7 @@ static inline uint32_t neap_map_tag_(uint32_t hash_byte) {
 
 static inline neap_map_probe_ neap_map_start_(const neap_map_index_ *index, uint64_t hash) {
     uint64_t spread = neap_hash_spread_(hash);
-    neap_map_probe_ probe = {(size_t)(spread >> 32) & index->last_group, 0,
-                             neap_map_tag_((uint32_t)(spread >> 56))};
+    neap_map_probe_ probe = {(size_t)(spread >> 32) & index->last_group, 0, neap_map_tag_((uint8_t)spread)};
     return probe;
 }
 
@@ -185,7 +203,7 @@ static inline size_t neap_map_occupy_(const neap_map_index_ *index, neap_map_pro
         neap_map_step_(index, &probe);
     }
     size_t place = neap_map_first_place_(empty);
-    index->groups[probe.group].tags[place] = (uint8_t)probe.tag;
+    neap_map_set_tag_(&index->groups[probe.group], place, probe.tag);
     return probe.group * NEAP_MAP_PLACES_ + place;
 }
 
