@@ -71,6 +71,7 @@ TEST(a_saved_report_serves_as_a_baseline) {
 
     g_autofree char *out = diff_of(TEST_FOLDER "/fixtures/report-1.json", "saved.json");
     assert_has(out, " 2 5 +3 +72 B World::update\n");
+    assert_has(out, "Live memory is not compared");
 }
 
 TEST(what_cannot_be_compared_is_refused) {
@@ -98,6 +99,71 @@ TEST(a_baseline_is_known_by_its_content) {
     assert_refused(NEAP("diff", ".", "trace.json"), "Is a directory");
 }
 
+enum { FRAMES = 160 };
+
+// Each frame has `usual` allocations and up to 20 more at random, and takes about `ns`. Frame 99 has a hitch.
+static void play_varied(uint64_t seed, unsigned usual, uint64_t ns, unsigned hitch) {
+    for (unsigned frame = 0; frame <= FRAMES; frame++) {
+        play_temporaries("tick", 8, usual + random_below(&seed, 21));
+        play_temporaries("blink", 8, random_below(&seed, 40) == 0);
+        play_temporaries("reload", 8, frame == 99 ? hitch : 0);
+        play_frame_of(
+            (trace_frame){.ns = ns + random_below(&seed, 1000000) + (frame == 99 ? hitch * 100000 : 0)});
+    }
+    play_end(TRACE_EXITED, 0);
+}
+
+// The row that holds `name` must match `expected`, against the old trace and against its report alike.
+static void assert_marks(const char *name, const char *expected) {
+    write_file("old.json", NEAP("report", "old.neap", "--json").out);
+    g_autofree char *out = diff_of("old.neap", "new.neap"), *of_report = diff_of("old.json", "new.neap");
+    assert_string_equal(out, of_report);
+    g_autofree char *pattern = g_strconcat("(?m)^.*", name, ".*$", NULL);
+    g_autoptr(GRegex) rows = g_regex_new(pattern, 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    require(g_regex_match(rows, out, 0, &match));
+    g_autofree char *row = g_match_info_fetch(match, 0);
+    if (!g_regex_match_simple(expected, row, 0, 0))
+        fail_msg("\"%s\" does not match %s", row, expected);
+}
+
+#define ALL_NOISE "^[^+-]*(~[+-][^+-]*)+$"
+#define NO_NOISE "^[^~]*[+-][^~]*$"
+
+TEST(a_build_against_itself_is_all_noise_also_on_a_machine_that_was_three_times_as_slow) {
+    play_begin("old.neap", "game");
+    play_varied(1, 10, UINT64_C(3) * FRAME_NS, 0);
+    play_again("new.neap", "game");
+    play_varied(2, 10, FRAME_NS, 0);
+    assert_marks("Frame time", ALL_NOISE);
+    assert_marks("blink", ALL_NOISE);
+    assert_lacks(NEAP("diff", "old.neap", "new.neap").out, " +");
+    assert_lacks(NEAP("diff", "old.neap", "new.neap").out, " -");
+}
+
+TEST(a_change_that_holds_throughout_is_no_noise) {
+    play_begin("old.neap", "game");
+    play_varied(1, 40, UINT64_C(2) * FRAME_NS, 0);
+    play_begin("new.neap", "game");
+    play_varied(2, 20, FRAME_NS, 0);
+    assert_marks("Allocations", NO_NOISE);
+    assert_marks("Frame time", NO_NOISE);
+    assert_marks("tick", NO_NOISE);
+    play_begin("new.neap", "game");
+    play_varied(2, 40, UINT64_C(2) * FRAME_NS * 9 / 10, 0);
+    assert_marks("Frame time", ALL_NOISE);
+}
+
+TEST(a_hitch_that_is_gone_is_no_noise) {
+    play_begin("old.neap", "game");
+    play_varied(1, 10, FRAME_NS, 2000);
+    play_begin("new.neap", "game");
+    play_varied(2, 10, FRAME_NS, 0);
+    assert_marks("Allocations", " -[0-9,]+$");
+    assert_marks("Frame time", "~.* -[0-9]+ ms$");
+    assert_marks("reload", NO_NOISE);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(changes_are_listed_largest_first),
@@ -106,6 +172,9 @@ int main(void) {
         cmocka_unit_test(a_saved_report_serves_as_a_baseline),
         cmocka_unit_test(what_cannot_be_compared_is_refused),
         cmocka_unit_test(a_baseline_is_known_by_its_content),
+        cmocka_unit_test(a_build_against_itself_is_all_noise_also_on_a_machine_that_was_three_times_as_slow),
+        cmocka_unit_test(a_change_that_holds_throughout_is_no_noise),
+        cmocka_unit_test(a_hitch_that_is_gone_is_no_noise),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

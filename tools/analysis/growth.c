@@ -25,7 +25,7 @@ void growth_note(growth_record *record, uint64_t bytes, uint32_t first, uint32_t
 // How the floor moves from each part to the next.
 typedef struct {
     double steps[STEPS];
-    double usual_rise, fallen;
+    double usual_rise, risen, fallen;
     unsigned rises, first_rise, last_rise;
     unsigned longest_pause; // in steps, between two rises
 } course;
@@ -48,6 +48,7 @@ static course course_of(const growth_record *record) {
             seen.first_rise = i;
         else
             seen.longest_pause = MAX(seen.longest_pause, i - seen.last_rise - 1);
+        seen.risen += step;
         seen.last_rise = i;
         rises[seen.rises++] = step;
     }
@@ -89,4 +90,19 @@ double growth_steady_rate(const growth_record *record, uint32_t frames, bool gai
     course seen = course_of(record);
     double rate = gained_blocks ? 0 : array_rate(&seen, record);
     return (rate > 0 ? rate : leak_rate(&seen)) * GROWTH_PARTS / frames;
+}
+
+uint64_t growth_slack(const growth_record *record, uint32_t frames) {
+    if (frames < GROWTH_PARTS)
+        return 0;
+    course seen = course_of(record);
+    if (seen.rises < LEAST_RISES || seen.fallen <= seen.risen / 10)
+        return 0;
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    for (unsigned part = 0; part < GROWTH_PARTS; part++) {
+        lowest = MIN(lowest, record->floors[part]);
+        highest = MAX(highest, record->floors[part]);
+    }
+    double without_falls = MAX(0, seen.usual_rise * GROWTH_PARTS - seen.risen) + seen.fallen;
+    return (uint64_t)MIN(MIN(without_falls, 2 * (double)(highest - lowest)), 0x1p63);
 }

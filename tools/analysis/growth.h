@@ -23,4 +23,8 @@ void growth_note(growth_record *record, uint64_t bytes, uint32_t first, uint32_t
 /// `gained_blocks` is no growing array.
 double growth_steady_rate(const growth_record *record, uint32_t frames, bool gained_blocks);
 
+/// For a site that gains little by little and then gives back, as under a garbage collector: how many more
+/// bytes it might hold in a run where that happens later. 0 for other sites.
+uint64_t growth_slack(const growth_record *record, uint32_t frames);
+
 #endif

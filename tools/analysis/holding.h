@@ -26,6 +26,7 @@ typedef enum {
 typedef struct {
     holding held[LIVE_SETS];
     double steady_rate; ///< in bytes a frame; 0 unless it grows steadily
+    uint64_t slack;     ///< see growth_slack
 } live_figures;
 
 /// In bytes; negative if it shrank.

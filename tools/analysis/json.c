@@ -90,6 +90,8 @@ static json_t *site_json(const profile *run, const site *which) {
     set_count(object, "peak_live", seen->peak_live);
     set_count(object, "bytes_at_peak", which->live.held[LIVE_PEAK].bytes);
     json_object_set_new(object, "growth_bytes", json_integer(live_growth(&which->live)));
+    json_object_set_new(object, "steady_bytes_per_frame", json_real(which->live.steady_rate));
+    set_count(object, "slack_bytes", which->live.slack);
     json_object_set_new(object, "sizes",
                         histogram_json(seen->sizes, SIZE_BINS, seen->min_size, seen->max_size));
     json_object_set_new(object, "lifetimes",

@@ -98,6 +98,7 @@ static void keep_holdings(const meter *m, live_measure set) {
 
 static void end_last_frame(meter *m) {
     const playback *now = m->now;
+    uint32_t frames = now->end - now->run->startup_frames;
     keep_holdings(m, LIVE_AFTER);
     for (const live_block *block = now->blocks; block && block < now->blocks + now->block_count; block++)
         if (block->serial != 0 && block->frame >= now->run->startup_frames)
@@ -106,8 +107,8 @@ static void end_last_frame(meter *m) {
         live_figures *live = &profile_site(now->run, i)->live;
         note_frames_before(now, &m->holders[i], now->end);
         bool gained_blocks = live->held[LIVE_AFTER].blocks > MAX(live->held[LIVE_BEFORE].blocks, 1);
-        live->steady_rate =
-            growth_steady_rate(&m->holders[i].growth, now->end - now->run->startup_frames, gained_blocks);
+        live->steady_rate = growth_steady_rate(&m->holders[i].growth, frames, gained_blocks);
+        live->slack = growth_slack(&m->holders[i].growth, frames);
     }
 }
 
@@ -143,6 +144,7 @@ static void add_to_total(live_figures *total, const live_figures *live) {
         total->held[set].blocks += live->held[set].blocks;
     }
     total->steady_rate += live->steady_rate;
+    total->slack += live->slack;
 }
 
 static void end(void *self) {

@@ -1,9 +1,10 @@
 // Two recordings of one build differ: timers fire in other frames, threads load at their own pace, and a
 // driver compiles shaders only while its cache is cold. So a site is judged twice: closely by its ordinary
-// frames, and loosely with its bursts. docs/report.md states the rules.
+// frames, and loosely with its bursts. docs/gate.md states the rules.
 #include "check/baseline.h"
 
 #include "analysis/words.h"
+#include "check/live.h"
 #include "check/verdict.h"
 #include "common/terminal.h"
 #include "compare/changes.h"
@@ -137,7 +138,6 @@ int check_baseline(const side *baseline, const char *name, const profile *run, u
         else
             rare += next->sides[OLD].allocs == 0;
     }
-    side_clear(&given.sides[NEW]);
 
     int status = put_verdict(worse->len > 0);
     printf("baseline %s: %s new or worse in frames %u to %u, against its %s\n", name,
@@ -161,5 +161,7 @@ int check_baseline(const side *baseline, const char *name, const profile *run, u
     if (rare > 0)
         printf("      Too rare to tell from chance: %s that the baseline lacks. `neap diff` lists them.\n",
                AS_COUNT_OF(rare, "site"));
-    return status;
+    int live = check_live_against(given.sides, run, given.slowdown, allowed_frames);
+    side_clear(&given.sides[NEW]);
+    return MAX(status, live);
 }

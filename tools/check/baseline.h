@@ -1,4 +1,5 @@
-// Finds the call sites that are new or worse than in a baseline, and prints the verdict.
+// Finds the call sites that are new or worse than in a baseline, compares live memory, and prints the
+// verdicts.
 #ifndef NEAP_TOOLS_BASELINE_H
 #define NEAP_TOOLS_BASELINE_H
 

@@ -2,6 +2,7 @@
 
 #include "analysis/faults.h"
 #include "analysis/words.h"
+#include "check/live.h"
 #include "check/verdict.h"
 #include "common/command.h"
 #include "common/terminal.h"
@@ -196,13 +197,21 @@ static int check_allocators(const judge *gate, budget limit) {
     return EXIT_UNUSABLE;
 }
 
+static int check_budget(const judge *gate, budget limit) {
+    if (limit.kind == BUDGET_LIVE)
+        return check_max_live(gate->run, limit.limit);
+    if (limit.kind == BUDGET_GROWTH)
+        return check_max_growth(gate->run, limit.limit);
+    return limit.allocator ? check_allocators(gate, limit) : check_frames(gate, limit);
+}
+
 int check_budgets(const profile *run, const GArray *budgets, uint64_t allowed_frames) {
     g_autoptr(GHashTable) frames_over = g_hash_table_new(NULL, NULL);
     judge gate = {run, budgets, allowed_frames, frames_over};
     int status = 0;
     for (unsigned i = 0; i < budgets->len; i++) {
         budget limit = g_array_index(budgets, budget, i);
-        int verdict = limit.allocator ? check_allocators(&gate, limit) : check_frames(&gate, limit);
+        int verdict = check_budget(&gate, limit);
         status = MAX(status, verdict);
     }
     if (status != 0 || g_hash_table_size(frames_over) <= allowed_frames)

@@ -16,6 +16,8 @@ enum {
     OPTION_ALLOCS = 0x100,
     OPTION_BYTES,
     OPTION_FAULTS,
+    OPTION_LIVE,
+    OPTION_GROWTH,
     OPTION_PEAK,
     OPTION_REFUSALS,
     OPTION_OVERFLOWS,
@@ -43,13 +45,15 @@ static const struct argp_option options[] = {
     {"max-allocs", OPTION_ALLOCS, "N", 0, "Allocations and resizes in a frame", 0},
     {"max-bytes", OPTION_BYTES, "SIZE", 0, "Bytes that they ask for in a frame", 0},
     {"max-faults", OPTION_FAULTS, "N", 0, "Page faults in a frame", 0},
+    {"max-live", OPTION_LIVE, "SIZE", 0, "Live heap bytes at any moment of the frames", 0},
+    {"max-growth", OPTION_GROWTH, "SIZE", 0, "Live heap bytes that the frames add, from first to last", 0},
     {"max-peak", OPTION_PEAK, "NAME=SIZE", 0, "A neap allocator's peak, in bytes or items", 0},
     {"max-refusals", OPTION_REFUSALS, "[NAME=]N", 0, "Its refusals in a frame; without NAME, each one's", 0},
     {"max-overflows", OPTION_OVERFLOWS, "[NAME=]N", 0,
      "Its blocks from a fallback, which otherwise count as refusals", 0},
     {"min-frames", OPTION_MIN_FRAMES, "N", 0, "The fewest frames that the game must have played", 0},
-    {"baseline", OPTION_BASELINE, "FILE", 0, "No call site is new or worse than in this trace or JSON report",
-     0},
+    {"baseline", OPTION_BASELINE, "FILE", 0,
+     "No call site, peak or growth is worse than in this trace or JSON report", 0},
     {0}};
 
 static const char help[] =
@@ -62,6 +66,7 @@ static const char help[] =
     "  neap check game.neap --skip 60 --max-allocs 0\n"
     "  neap check game.neap --max-bytes 64k --max-faults 10 --ignore-driver\n"
     "  neap check game.neap --max-allocs 0 --ignore libopenal --allow-frames 1%\n"
+    "  neap check game.neap --skip 60 --max-live 512M --max-growth 1M\n"
     "  neap check game.neap --baseline main.json --min-frames 600\n"
     "  neap check game.neap --max-peak 'frame/*=8M' --max-refusals 0";
 
@@ -95,6 +100,10 @@ static budget budget_of(int key, const char *argument, struct argp_state *state)
         return (budget){BUDGET_BYTES, size_argument(state, "--max-bytes", argument), NULL};
     case OPTION_FAULTS:
         return (budget){BUDGET_FAULTS, count_argument(state, "--max-faults", argument), NULL};
+    case OPTION_LIVE:
+        return (budget){BUDGET_LIVE, size_argument(state, "--max-live", argument), NULL};
+    case OPTION_GROWTH:
+        return (budget){BUDGET_GROWTH, size_argument(state, "--max-growth", argument), NULL};
     case OPTION_OVERFLOWS:
         return allocator_budget(state, BUDGET_OVERFLOWS, argument);
     default:

@@ -1,2 +1,2 @@
-add_library(neap-compare STATIC changes.c side.c stored_report.c)
+add_library(neap-compare STATIC changes.c holders.c side.c stored_report.c)
 target_link_libraries(neap-compare PUBLIC neap-analysis)

@@ -1,5 +1,6 @@
 #include "compare/side.h"
 
+#include "analysis/live.h"
 #include "common/terminal.h"
 #include "compare/stored_report.h"
 #include "symbols/file_index.h"
@@ -7,6 +8,7 @@
 
 static void side_init(side *result) {
     *result = (side){.sites = g_array_new(FALSE, FALSE, sizeof(side_site)),
+                     .holders = g_array_new(FALSE, FALSE, sizeof(side_holder)),
                      .loaders = g_hash_table_new(NULL, NULL),
                      .builds = g_hash_table_new(NULL, NULL)};
 }
@@ -31,22 +33,63 @@ static side_site site_of(const profile *run, const site *which) {
     return result;
 }
 
-static side_spread spread_in(spread figure) {
-    return (side_spread){(double)figure.median, (double)figure.worst, (double)figure.total};
+side_spread side_spread_of(const uint64_t *values, size_t stride, uint32_t first, uint32_t end) {
+    spread whole = spread_of(values, stride, first, end);
+    side_spread result = {
+        .median = (double)whole.median, .worst = (double)whole.worst, .total = (double)whole.total};
+    for (uint64_t i = 0; i < STRETCHES && first < end; i++) {
+        uint32_t from = first + (uint32_t)(i * (end - first) / STRETCHES);
+        uint32_t to = first + (uint32_t)((i + 1) * (end - first) / STRETCHES);
+        spread part = spread_of(values, stride, from, MAX(to, from + 1));
+        result.medians[i] = (double)part.median;
+        result.worsts[i] = (double)part.worst;
+    }
+    return result;
+}
+
+static void add_spreads(side *result, const profile *run) {
+    const frame_figures *frames = profile_frame(run, 0);
+    uint32_t first = run->startup_frames, end = run->frames->len;
+    result->allocs = side_spread_of(&frames->allocs, sizeof *frames, first, end);
+    result->game_allocs = side_spread_of(&frames->game_allocs, sizeof *frames, first, end);
+    result->driver_allocs = side_spread_of(&frames->driver_allocs, sizeof *frames, first, end);
+    result->bytes = side_spread_of(&frames->bytes, sizeof *frames, first, end);
+    result->allocator_ns = side_spread_of(&frames->allocator_ns, sizeof *frames, first, end);
+    result->page_faults = side_spread_of(&frames->page_faults, sizeof *frames, first, end);
+    result->ns = side_spread_of(&frames->ns, sizeof *frames, first, end);
+}
+
+static void take_amounts(double amounts[], const live_figures *live) {
+    amounts[HELD_AT_PEAK] = live_amount(live, LIVE_PEAK);
+    amounts[HELD_GROWTH] = live_amount(live, LIVE_GROWTH);
+    amounts[HELD_STEADY_RATE] = live_amount(live, LIVE_STEADY);
+    amounts[HELD_SLACK] = (double)live->slack;
+}
+
+// Only the sites that a report lists, so that a trace and its report compare alike.
+static void add_holders(side *result, const profile *run) {
+    result->has_live = true;
+    take_amounts(result->live, &run->live);
+    for (unsigned i = 0; i < run->ranked->len; i++) {
+        const site *which = g_ptr_array_index(run->ranked, i);
+        side_holder next = {.at = which->at, .is_driver = which->is_driver};
+        take_amounts(next.amounts, &which->live);
+        g_array_append_val(result->holders, next);
+    }
+    g_autoptr(GPtrArray) at_peak = live_holders(run, LIVE_PEAK);
+    if (at_peak->len >= LIVE_LISTED)
+        result->unlisted_at_peak = live_amount(&((site *)at_peak->pdata[LIVE_LISTED - 1])->live, LIVE_PEAK);
 }
 
 void side_of_profile(side *result, const profile *run) {
-    const frame_summary *summary = &run->summary;
     side_init(result);
-    result->frames = summary->frames;
+    result->frames = run->summary.frames;
+    result->command = run->command;
     result->startup_frames = run->startup_frames;
-    result->allocs = spread_in(summary->allocs);
-    result->game_allocs = spread_in(summary->game_allocs);
-    result->driver_allocs = spread_in(summary->driver_allocs);
-    result->bytes = spread_in(summary->bytes);
-    result->allocator_ns = spread_in(summary->allocator_ns);
-    result->page_faults = spread_in(summary->page_faults);
-    result->ns = spread_in(summary->ns);
+    if (result->frames == 0)
+        return;
+    add_spreads(result, run);
+    add_holders(result, run);
     for (unsigned i = 0; i < run->sites->len; i++) {
         const site *which = profile_site(run, i);
         if (which->figures.allocs == 0 && !which->is_ignored)
@@ -97,6 +140,7 @@ void side_add_loader(side *result, const call *at, uint64_t allocs) {
 
 void side_clear(side *result) {
     g_clear_pointer(&result->loaders, g_hash_table_unref);
+    g_clear_pointer(&result->holders, g_array_unref);
     g_clear_pointer(&result->sites, g_array_unref);
     g_clear_pointer(&result->builds, g_hash_table_unref);
 }

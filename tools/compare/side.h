@@ -4,7 +4,7 @@
 
 #include "analysis/profile.h"
 
-enum { PATH_DEPTH = 16 };
+enum { PATH_DEPTH = 16, STRETCHES = 8 };
 
 typedef struct {
     call at;
@@ -21,14 +21,31 @@ typedef struct {
 
 typedef struct {
     double median, worst, total;
+    double medians[STRETCHES], worsts[STRETCHES]; ///< of equal stretches of the frames, in order
 } side_spread;
 
+/// Live bytes at the frames' peak; those gained over the frames; the steady growth a frame; and
+/// the slack (see growth_slack), by which two runs of one build may differ.
+typedef enum { HELD_AT_PEAK, HELD_GROWTH, HELD_STEADY_RATE, HELD_SLACK, HELD_FIGURES } held_figure;
+
 typedef struct {
+    call at;
+    bool is_driver;
+    double amounts[HELD_FIGURES];
+} side_holder;
+
+typedef struct {
+    const char *command; ///< interned
     uint64_t frames, startup_frames;
     side_spread allocs, game_allocs, driver_allocs, bytes, allocator_ns, page_faults, ns;
     GArray *sites;       ///< of side_site: those that allocate after the start-up
     GHashTable *loaders; ///< the start-up's allocations, of the other sites, by call_name
     GHashTable *builds;  ///< each module's build id or fingerprint by its path, interned; may be empty
+
+    bool has_live; ///< the first release's reports have none of what follows
+    double live[HELD_FIGURES];
+    GArray *holders;         ///< of side_holder: the sites that a report lists
+    double unlisted_at_peak; ///< the most that any other site may have held
 } side;
 
 /// Prints the file's notes. False, after a message, for an unusable file or one with no frames to compare.
@@ -36,6 +53,9 @@ typedef struct {
 bool side_read(side *result, const char *path, const profile_options *options);
 
 void side_of_profile(side *result, const profile *run);
+
+/// Takes the arguments of spread_of.
+side_spread side_spread_of(const uint64_t *values, size_t stride, uint32_t first, uint32_t end);
 
 /// Notes a site that allocates only in the start-up. A report has only the busiest of those.
 void side_add_loader(side *result, const call *at, uint64_t allocs);

@@ -2,11 +2,13 @@
 
 #include "analysis/ignore.h"
 #include "analysis/json.h"
+#include "analysis/live.h"
 #include "analysis/words.h"
 #include "common/terminal.h"
 #include "symbols/names.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 // ---- The file ----
@@ -124,24 +126,56 @@ static bool read_site(side *result, json_t *object, const profile_options *optio
     return true;
 }
 
-// ---- The whole ----
+// ---- Live memory ----
 
-static bool read_spread(json_t *summary, const char *key, side_spread *figure, json_error_t *error) {
-    return json_unpack_ex(summary, error, 0, "{s{sF sF sF}}", key, "median", &figure->median, "worst",
-                          &figure->worst, "total", &figure->total) == 0;
+static double number_at(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
 }
 
-// From the frames, because the first release's summary lacks it.
-static side_spread game_allocs(const json_t *frames, uint64_t startup_frames) {
-    uint32_t count = (uint32_t)json_array_size(frames);
-    uint64_t *allocs = g_new(uint64_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint64_t all = count_at(json_array_get(frames, i), "allocs");
-        allocs[i] = all - MIN(all, count_at(json_array_get(frames, i), "driver_allocs"));
+static void read_live(side *result, const json_t *live, const json_t *sites, const profile_options *options) {
+    const json_t *peak = json_object_get(live, "peak"), *steady = json_object_get(live, "steady_growth");
+    result->has_live = json_is_object(peak);
+    result->live[HELD_AT_PEAK] = (double)count_at(peak, "bytes");
+    result->live[HELD_GROWTH] = number_at(json_object_get(live, "growth"), "bytes");
+    result->live[HELD_STEADY_RATE] = MAX(0, number_at(steady, "bytes_per_frame"));
+    result->unlisted_at_peak =
+        (double)count_at(json_array_get(json_object_get(peak, "sites"), LIVE_LISTED - 1), "bytes");
+    for (size_t i = 0; i < json_array_size(sites); i++) {
+        const json_t *object = json_array_get(sites, i);
+        side_holder next = {read_call(object),
+                            json_is_true(json_object_get(object, "driver")),
+                            {(double)count_at(object, "bytes_at_peak"), number_at(object, "growth_bytes"),
+                             MAX(0, number_at(object, "steady_bytes_per_frame")),
+                             (double)count_at(object, "slack_bytes")}};
+        result->live[HELD_SLACK] += next.amounts[HELD_SLACK];
+        if (!(next.is_driver && options->ignores_driver) &&
+            share_kept(json_object_get(object, "stacks"), INFINITY, options->ignores) > 0)
+            g_array_append_val(result->holders, next);
     }
-    spread figure = spread_of(allocs, sizeof *allocs, (uint32_t)MIN(startup_frames, count), count);
-    g_free(allocs);
-    return (side_spread){(double)figure.median, (double)figure.worst, (double)figure.total};
+}
+
+// ---- The whole ----
+
+// Of each frame's `key`, less its `part` unless that is NULL.
+static side_spread spread_of_frames(const side *result, const json_t *frames, const char *key,
+                                    const char *part) {
+    uint32_t count = (uint32_t)json_array_size(frames);
+    uint64_t *values = g_new(uint64_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t all = count_at(json_array_get(frames, i), key);
+        values[i] = all - (part ? MIN(all, count_at(json_array_get(frames, i), part)) : 0);
+    }
+    side_spread figure =
+        side_spread_of(values, sizeof *values, (uint32_t)MIN(result->startup_frames, count), count);
+    g_free(values);
+    return figure;
+}
+
+static bool read_spread(const side *result, json_t *report, const char *key, side_spread *figure,
+                        json_error_t *error) {
+    *figure = spread_of_frames(result, json_object_get(report, "frames"), key, NULL);
+    return json_unpack_ex(report, error, 0, "{s{s{sF sF sF}}}", "summary", key, "median", &figure->median,
+                          "worst", &figure->worst, "total", &figure->total) == 0;
 }
 
 static void read_builds(side *result, json_t *builds) {
@@ -159,17 +193,21 @@ static bool read_report(side *result, json_t *report, const profile_options *opt
         return false;
     result->frames = (uint64_t)MAX(frames, 0);
     result->startup_frames = count_at(json_object_get(report, "startup"), "frames");
-    result->game_allocs = game_allocs(json_object_get(report, "frames"), result->startup_frames);
+    result->command = text_at(report, "command");
+    // The first release's summary lacks this one.
+    result->game_allocs =
+        spread_of_frames(result, json_object_get(report, "frames"), "allocs", "driver_allocs");
+    read_live(result, json_object_get(report, "live"), sites, options);
     read_builds(result, json_object_get(report, "builds"));
     for (size_t i = 0; i < json_array_size(sites) && frames > 0; i++)
         if (!read_site(result, json_array_get(sites, i), options, error))
             return false;
-    return read_spread(summary, "allocs", &result->allocs, error) &&
-           read_spread(summary, "driver_allocs", &result->driver_allocs, error) &&
-           read_spread(summary, "bytes", &result->bytes, error) &&
-           read_spread(summary, "allocator_ns", &result->allocator_ns, error) &&
-           read_spread(summary, "page_faults", &result->page_faults, error) &&
-           read_spread(summary, "ns", &result->ns, error);
+    return read_spread(result, report, "allocs", &result->allocs, error) &&
+           read_spread(result, report, "driver_allocs", &result->driver_allocs, error) &&
+           read_spread(result, report, "bytes", &result->bytes, error) &&
+           read_spread(result, report, "allocator_ns", &result->allocator_ns, error) &&
+           read_spread(result, report, "page_faults", &result->page_faults, error) &&
+           read_spread(result, report, "ns", &result->ns, error);
 }
 
 static bool has_same_ignores(const json_t *report, const profile_options *options) {

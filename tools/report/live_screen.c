@@ -32,6 +32,11 @@ static words rate_a_minute(const profile *run, double bytes_a_frame) {
     return result;
 }
 
+// A site also grows steadily while its blocks take the place of those that another site loaded.
+static bool do_others_shrink(const profile *run) {
+    return (double)live_growth(&run->live) < run->live.steady_rate * run->summary.frames / 2;
+}
+
 // ---- The first screen ----
 
 static void put_peak_line(const profile *run, live_measure peak, FILE *out) {
@@ -49,9 +54,9 @@ static void put_growth_line(const profile *run, FILE *out) {
     g_autoptr(GPtrArray) steady = live_holders(run, LIVE_STEADY), grown = live_holders(run, LIVE_GROWTH);
     if (steady->len > 0) {
         const site *first = g_ptr_array_index(steady, 0);
-        fprintf(out, "%s%9s  more each frame%s%s, steadily, at ", style(out, STYLE_RED),
+        fprintf(out, "%s%9s  more each frame%s%s, steadily%s, at ", style(out, STYLE_RED),
                 AS_BYTES(first->live.steady_rate), rate_a_minute(run, first->live.steady_rate).text,
-                style(out, STYLE_PLAIN));
+                style(out, STYLE_PLAIN), do_others_shrink(run) ? " while others shrink" : "");
         put_site_name(run, first, out);
     } else if (live_growth(&run->live) > 0 && grown->len > 0) {
         const site *first = g_ptr_array_index(grown, 0);
@@ -120,6 +125,9 @@ static void put_steady_growth(const profile *run, unsigned top, FILE *out) {
         detail = g_strdup_printf(": %s a frame%s", AS_BYTES(rate), rate_a_minute(run, rate).text);
     put_heading(out, "Steady growth", detail ? detail : ": none");
     put_holders(run, LIVE_STEADY, top, out);
+    if (rate > 0 && do_others_shrink(run))
+        fprintf(out,
+                "  Other sites shrank by over half as much, so these blocks may only replace older ones.\n");
 }
 
 void write_live(const profile *run, unsigned top, FILE *out) {

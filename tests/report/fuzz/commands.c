@@ -220,6 +220,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     write_trace("t.neap");
     report("t.neap --top=9 --skip=0", "/dev/null");
     report("t.neap --range=1:3 --ignore=GL --ignore=*+0x1 --ignore-driver", "/dev/null");
+    report("t.neap --live --skip=1", "/dev/null");
     report("t.neap --html=- --wrapper=game", "/dev/null");
     report("t.neap --perfetto=-", "/dev/null");
     report("t.neap --text=-", "/dev/null");
@@ -235,7 +236,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 
     run(&check_command,
         "t.neap --allow-incomplete --max-allocs=1 --max-bytes=9 --max-faults=0 --max-peak=*=9 "
-        "--max-refusals=0 --allow-frames=10% --min-frames=3",
+        "--max-refusals=0 --allow-frames=10% --min-frames=3 --max-live=9 --max-growth=9",
         "/dev/null");
     run(&check_command, "t.neap --allow-incomplete --baseline=t.json --range=:5", "/dev/null");
     run(&diff_command, "t.json t.neap --ignore=x --ignore-driver", "/dev/null");
