@@ -97,6 +97,17 @@ TEST(the_heaps_share_is_of_the_frame_threads_cpu_time) {
     assert_number(report, "summary.resident_bytes.worst_frame", 9);
 }
 
+TEST(where_threads_take_turns_to_end_frames_the_share_is_of_the_frame_time) {
+    play_begin("game.neap", "game");
+    play_call.ns = MS;
+    for (unsigned frame = 0; frame < 10; frame++) {
+        play_temporaries("tick", 8, 4);
+        play_frame_of((trace_frame){.ns = FRAME_NS, .cpu_ns = frame % 4 ? 0 : 9 * MS});
+    }
+    play_end(TRACE_EXITED, 0);
+    assert_has(NEAP("report", "game.neap").out, "50% of the frame time");
+}
+
 // Each of frames 1 to 4 has one call of 8 ms.
 static void play_long_calls(bool has_kernel_events) {
     play_begin("game.neap", "game");
@@ -141,6 +152,7 @@ int main(void) {
         cmocka_unit_test(check_lists_the_places_of_faults_and_no_innocent_site),
         cmocka_unit_test(a_trace_without_kernel_events_says_that_it_cannot_know),
         cmocka_unit_test(the_heaps_share_is_of_the_frame_threads_cpu_time),
+        cmocka_unit_test(where_threads_take_turns_to_end_frames_the_share_is_of_the_frame_time),
         cmocka_unit_test(without_kernel_events_only_a_call_that_its_memory_cannot_explain_is_left_out),
         cmocka_unit_test(with_kernel_events_every_long_call_is_the_allocators),
     };

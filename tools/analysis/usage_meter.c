@@ -37,18 +37,27 @@ static void on_resize(void *self, const trace_event *event, const live_block *bl
     count_time(m, event, m->now->stacks[event->stack].site);
 }
 
+static void use_frame_time(frame_figures *frame) {
+    frame->cpu_ns = 0;
+    frame->work_ns = frame->ns;
+    frame->work_heap_ns = frame->allocator_ns;
+    frame->work_driver_ns = frame->driver_ns;
+}
+
 // A thread that waits for the allocator's lock is not running, so its heap time can exceed its CPU time.
 static void on_frame(void *self, const trace_frame *ended) {
     const meter *m = self;
     frame_figures *frame = &m->now->figures;
     frame->resident_bytes = ended->resident_bytes;
+    if (!ended->cpu_ns) {
+        use_frame_time(frame);
+        return;
+    }
+    const thread_time *heap = time_of(m, ended->thread);
     frame->cpu_ns = ended->cpu_ns;
-    thread_time heap = {.ns = frame->allocator_ns, .driver_ns = frame->driver_ns};
-    if (ended->cpu_ns)
-        heap = *time_of(m, ended->thread);
-    frame->work_ns = ended->cpu_ns ? MAX(ended->cpu_ns, heap.ns) : ended->ns;
-    frame->work_heap_ns = heap.ns;
-    frame->work_driver_ns = heap.driver_ns;
+    frame->work_ns = MAX(ended->cpu_ns, heap->ns);
+    frame->work_heap_ns = heap->ns;
+    frame->work_driver_ns = heap->driver_ns;
 }
 
 static void *begin(playback *now) {
@@ -57,8 +66,19 @@ static void *begin(playback *now) {
     return m;
 }
 
+// Where threads take turns to end frames, the few that have a CPU time say nothing of the game.
+static void drop_rare_cpu_times(const profile *run) {
+    frame_figures *frames = (void *)run->frames->data;
+    uint32_t known = 0;
+    for (uint32_t i = 0; i < run->frames->len; i++)
+        known += frames[i].cpu_ns > 0;
+    for (uint32_t i = 0; known <= run->frames->len / 2 && i < run->frames->len; i++)
+        use_frame_time(&frames[i]);
+}
+
 static void end(void *self) {
     meter *m = self;
+    drop_rare_cpu_times(m->now->run);
     g_array_unref(m->threads);
     g_free(m);
 }

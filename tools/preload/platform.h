@@ -22,8 +22,11 @@ bool connect_to_recorder(void);
 /// message. False if the recorder is gone or stuck: the recording is then over.
 bool wait_for_room(unsigned *waits);
 
-/// A mark with its time and page faults filled in.
+/// A mark with its times and page faults filled in.
 mark_message mark_now(void);
+
+/// The number by which the system knows the calling thread.
+uint32_t system_thread_id(void);
 
 bool is_readable(uintptr_t address);
 
@@ -39,7 +42,7 @@ typedef struct {
 /// Takes no lock. A module is not found until it is relocated.
 module_place find_module(uintptr_t address);
 
-/// Fills in the path and the build id.
+/// Fills in all but the key.
 void describe_module(const void *handle, module_message *description);
 
 #endif

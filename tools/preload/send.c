@@ -8,11 +8,18 @@ enum { LANE_STRIDE = 157 };
 process_state *process;
 THREAD_LOCAL thread_state this_thread;
 
+void send_thread(void) {
+    if (this_thread.number)
+        send_message(MESSAGE_THREAD, &(thread_message){this_thread.number, system_thread_id()},
+                     sizeof(thread_message));
+}
+
 static uint32_t thread_number(void) {
     static _Atomic uint32_t threads;
     if (!this_thread.number) {
         this_thread.number = ++threads;
         this_thread.writer.lane = this_thread.number * LANE_STRIDE;
+        send_thread();
     }
     return this_thread.number;
 }

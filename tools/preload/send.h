@@ -55,6 +55,9 @@ void send_mark(mark_source source, const void *telemetry);
 void send_blind_spot(blind_spot_kind kind, const char *const *words);
 #define SEND_BLIND_SPOT(kind, ...) send_blind_spot(kind, (const char *const[]){__VA_ARGS__, NULL})
 
+/// Tells the system's id of this thread, if it has a number. A forked child has its parent's number.
+void send_thread(void);
+
 /// For a forked child, which has its parent's.
 void resend_blind_spots(void);
 

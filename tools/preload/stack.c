@@ -22,11 +22,19 @@ static atomic_bool *seen_flag(const void *handle) {
     return &process->seen_modules[key_of_handle(handle) % MODULE_FLAGS];
 }
 
-static __attribute__((noinline)) void send_module(uint64_t key, const void *handle) {
-    module_message sent = {.key = key};
+static __attribute__((noinline)) void send_description(message_kind kind, const void *handle) {
+    module_message sent = {.key = key_of_handle(handle)};
     describe_module(handle, &sent);
-    send_message(MESSAGE_MODULE, &sent, offsetof(module_message, path) + strlen(sent.path) + 1);
+    send_message(kind, &sent, offsetof(module_message, path) + strlen(sent.path) + 1);
+}
+
+static void send_module(uint64_t key, const void *handle) {
+    send_description(MESSAGE_MODULE, handle);
     note_sent(key);
+}
+
+void send_mapping(const void *handle) {
+    send_description(MESSAGE_MAPPING, handle);
 }
 
 void announce_module(const void *handle) {

@@ -19,6 +19,9 @@ static inline uint64_t stack_key(const hooked_call *call) {
 /// Sends a module before any stack needs it. The executable must be the first.
 void announce_module(const void *handle);
 
+/// Says where a module lies, for the page faults in its code. The trace only gets it if it has any.
+void send_mapping(const void *handle);
+
 /// Call it once a module is unloaded: another may get its handle and its addresses.
 void forget_module(const void *handle, uintptr_t start, uintptr_t end);
 

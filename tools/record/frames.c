@@ -8,12 +8,16 @@ typedef struct {
 void frames_init(frame_keeper *frames, const mark_message *start) {
     *frames = (frame_keeper){.last = *start,
                              .ends_ns = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
-                             .allocators = g_array_new(FALSE, FALSE, sizeof(sampled_allocator))};
+                             .allocators = g_array_new(FALSE, FALSE, sizeof(sampled_allocator)),
+                             .faults = g_array_new(FALSE, FALSE, sizeof(trace_faults))};
+    number_map_init(&frames->fault_indices);
 }
 
 void frames_destroy(frame_keeper *frames) {
     g_array_unref(frames->ends_ns);
     g_array_unref(frames->allocators);
+    g_array_unref(frames->faults);
+    number_map_destroy(&frames->fault_indices);
 }
 
 // A second sample of one allocator in a frame replaces the first, and adds up the counts. The search starts
@@ -37,6 +41,45 @@ void frames_add_sample(frame_keeper *frames, const sample_message *sent) {
     }
     if (frames->allocators->len < TRACE_MAX_ALLOCATORS)
         g_array_append_val(frames->allocators, newer);
+}
+
+static uint64_t key_of_place(const trace_faults *place) {
+    return key_add(key_add(KEY_SEED, place->kind), (uint64_t)place->stack << 32 | place->block_stack);
+}
+
+void frames_add_faults(frame_keeper *frames, const faults_message *sent, uint32_t stack,
+                       uint32_t block_stack) {
+    if (sent->cause == FAULTS_OF_RECORDER) {
+        frames->own_faults += sent->count;
+    } else if (sent->cause == FAULTS_LOST) {
+        frames->has_lost_faults = true;
+    } else {
+        trace_faults place = {sent->cause == FAULTS_IN_HEAP ? TRACE_FAULT_IN_HEAP : TRACE_FAULT_TOUCH, stack,
+                              block_stack, 0};
+        uint32_t number = number_map_find(&frames->fault_indices, key_of_place(&place))->number;
+        if (!number) {
+            number = g_array_append_val(frames->faults, place)->len;
+            number_map_set(&frames->fault_indices, key_of_place(&place), number);
+        }
+        g_array_index(frames->faults, trace_faults, number - 1).count += sent->count;
+    }
+}
+
+// `total` is the kernel's count, which has the recorder's faults too. The frame points into `frames`.
+static void close_faults(frame_keeper *frames, uint64_t total, trace_frame *frame) {
+    frame->page_faults = total - MIN(total, frames->own_faults);
+    trace_faults lost = {.kind = TRACE_FAULT_LOST, .count = frame->page_faults};
+    for (unsigned i = 0; i < frames->faults->len; i++) {
+        const trace_faults *place = &g_array_index(frames->faults, trace_faults, i);
+        lost.count -= MIN(lost.count, place->count);
+        number_map_take(&frames->fault_indices, key_of_place(place), &(uint32_t){0});
+    }
+    if (frames->has_lost_faults && lost.count > 0)
+        g_array_append_val(frames->faults, lost);
+    frame->faults = (const void *)frames->faults->data;
+    frame->fault_count = frames->faults->len;
+    frames->own_faults = 0;
+    frames->has_lost_faults = false;
 }
 
 // Allocators that share a name become "name", "name #2" and so on, oldest first. `taken` has each name with
@@ -88,12 +131,19 @@ void frames_end(frame_keeper *frames, const mark_message *mark, trace_writer *wr
 
     // The marks of two threads can arrive out of turn.
     mark_message start = frames->last;
+    frames->last = *mark;
     frames->last.ns = MAX(start.ns, mark->ns);
     frames->last.page_faults = MAX(start.page_faults, mark->page_faults);
-    trace_write_frame(writer, &(trace_frame){.ns = frames->last.ns - start.ns,
-                                             .page_faults = frames->last.page_faults - start.page_faults,
-                                             .samples = samples,
-                                             .sample_count = allocators->len});
+    trace_frame frame = {.ns = frames->last.ns - start.ns,
+                         .samples = samples,
+                         .sample_count = allocators->len,
+                         .resident_bytes = mark->resident_bytes,
+                         .thread = mark->thread};
+    if ((frames->count == 0 || mark->thread == start.thread) && mark->cpu_ns > start.cpu_ns)
+        frame.cpu_ns = MIN(mark->cpu_ns - start.cpu_ns, frame.ns);
+    close_faults(frames, frames->last.page_faults - start.page_faults, &frame);
+    trace_write_frame(writer, &frame);
+    g_array_set_size(frames->faults, 0);
     g_array_append_val(frames->ends_ns, frames->last.ns);
     frames->count++;
 }

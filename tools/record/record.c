@@ -105,6 +105,8 @@ static void summarise(const recording_plan *plan, const char *path, const sessio
         complain("no heap call was seen. An allocator whose functions have names of their own hides them.");
     if (result->frames == 0)
         explain_no_frames(plan, name);
+    else if (result->why_no_fault_places)
+        complain("page faults are counted, but not where they happen: %s.", result->why_no_fault_places);
 }
 
 static int record(const recording_plan *plan, const char *path, const char *library) {

@@ -1,6 +1,7 @@
 #include "transcript.h"
 
 #include "analysis/keep_names.h"
+#include "code_map.h"
 #include "trace/fingerprint.h"
 
 #include <stddef.h>
@@ -61,11 +62,9 @@ static void add_module(transcript *text, const module_message *module, size_t si
         content = key_add(content, (uint8_t)*digit);
     uint32_t number = number_for(&text->modules_by_content, content);
     if (!number) {
-        g_autoptr(GString) build_id = g_string_new(NULL);
-        for (size_t i = 0; i < MIN(module->build_id_size, sizeof module->build_id); i++)
-            g_string_append_printf(build_id, "%02x", module->build_id[i]);
+        g_autofree char *build_id = build_id_of(module);
         keep_module(path, !text->executable);
-        number = trace_write_module(text->writer, (trace_module){path, build_id->str, fingerprint}) + 1;
+        number = trace_write_module(text->writer, (trace_module){path, build_id, fingerprint}) + 1;
         number_map_set(&text->modules_by_content, content, number);
         if (!text->executable)
             text->executable = g_steal_pointer(&path);
@@ -73,8 +72,10 @@ static void add_module(transcript *text, const module_message *module, size_t si
     number_map_set(&text->modules_by_key, module->key, number);
 }
 
-static void add_stack(transcript *text, const stack_message *stack, size_t size) {
-    size_t depth = MIN((size - offsetof(stack_message, places)) / sizeof *stack->places, MAX_STACK_DEPTH);
+static void add_stack(transcript *text, const message *taken) {
+    const stack_message *stack = &taken->body.stack;
+    size_t depth =
+        MIN((taken->size - offsetof(stack_message, places)) / sizeof *stack->places, MAX_STACK_DEPTH);
     trace_place places[MAX_STACK_DEPTH];
     uint64_t content = KEY_SEED;
     for (size_t i = 0; i < depth; i++) {
@@ -82,7 +83,7 @@ static void add_stack(transcript *text, const stack_message *stack, size_t size)
         places[i].offset = stack->places[i].offset;
         content = key_add(key_add(content, places[i].module), places[i].offset);
     }
-    if (depth > 0 && places[0].module == 0)
+    if (taken->kind == MESSAGE_STACK && depth > 0 && places[0].module == 0)
         text->sees_own_allocator = true;
     uint32_t number = number_for(&text->stacks_by_content, content);
     if (!number) {
@@ -111,6 +112,15 @@ static void add_call(transcript *text, message_kind kind, const call_message *se
     } else {
         trace_write_free(text->writer, call, parked);
     }
+}
+
+// Any process takes page faults as it starts, so the first one shows that the system reports them.
+static void add_faults(transcript *text, const faults_message *sent) {
+    if (!text->has_kernel_events)
+        trace_write_kernel_events(text->writer);
+    text->has_kernel_events = true;
+    frames_add_faults(&text->frames, sent, number_for(&text->stacks_by_key, sent->stack),
+                      number_for(&text->stacks_by_key, sent->block_stack));
 }
 
 void transcript_add_gap(transcript *text, trace_gap gap) {
@@ -152,7 +162,11 @@ static void write_message(transcript *text, const message *taken) {
         add_module(text, &taken->body.module, taken->size);
         break;
     case MESSAGE_STACK:
-        add_stack(text, &taken->body.stack, taken->size);
+    case MESSAGE_FAULT_STACK:
+        add_stack(text, taken);
+        break;
+    case MESSAGE_FAULTS:
+        add_faults(text, &taken->body.faults);
         break;
     case MESSAGE_SAMPLE:
         frames_add_sample(&text->frames, &taken->body.sample);
@@ -161,6 +175,8 @@ static void write_message(transcript *text, const message *taken) {
         add_blind_spot(text, &taken->body.blind_spot);
         break;
     case MESSAGE_MARK:
+    case MESSAGE_MAPPING:
+    case MESSAGE_THREAD:
         break;
     }
 }

@@ -21,6 +21,7 @@ typedef struct {
     GHashTable *blind_spots; ///< the subjects of the gaps that were written
     char *inlined_allocator; ///< the subject of a gap, unless `sees_own_allocator`
     bool sees_own_allocator;
+    bool has_kernel_events;
 
     // To the trace's numbers. After an unload the same module or stack comes again, under a new key.
     number_map modules_by_key, modules_by_content, stacks_by_key, stacks_by_content;

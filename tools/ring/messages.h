@@ -19,7 +19,12 @@ typedef enum {
     MESSAGE_STACK,         // stack_message, as far as it has places
     MESSAGE_SAMPLE,        // sample_message
     MESSAGE_MARK,          // mark_message
-    MESSAGE_BLIND_SPOT     // blind_spot_message
+    MESSAGE_MAPPING,       // module_message, of one that no stack has needed yet
+    MESSAGE_THREAD,        // thread_message, before a thread's other messages
+    MESSAGE_BLIND_SPOT,    // blind_spot_message
+    // The recorder makes the rest itself, from the kernel's events. They never pass through the ring.
+    MESSAGE_FAULT_STACK, // stack_message
+    MESSAGE_FAULTS       // faults_message
 } message_kind;
 
 static inline bool is_call(message_kind kind) {
@@ -44,6 +49,8 @@ typedef struct {
 
 typedef struct {
     uint64_t key;
+    uint64_t bias, start, end; ///< where it lies
+    uint8_t is_recorder;       ///< whether it is the preloaded library
     uint8_t build_id_size, build_id[63];
     char path[1024];
 } module_message;
@@ -69,7 +76,23 @@ typedef struct {
     uint32_t source, thread;
     uint64_t telemetry;
     uint64_t ns, page_faults; ///< totals
+    uint64_t cpu_ns;          ///< the thread's total
+    uint64_t resident_bytes;  ///< filled in by the recorder; 0 if not known
 } mark_message;
+
+typedef struct {
+    uint32_t number; ///< as in the other messages
+    uint32_t id;     ///< the system's
+} thread_message;
+
+typedef enum { FAULTS_BY_TOUCH, FAULTS_IN_HEAP, FAULTS_OF_RECORDER, FAULTS_LOST } faults_cause;
+
+/// Page faults of the open frame. The number of the lost is not known yet.
+typedef struct {
+    faults_cause cause;
+    uint64_t stack, block_stack;
+    uint64_t count;
+} faults_message;
 
 typedef enum {
     BLIND_TO_ALLOCATOR,
@@ -87,7 +110,8 @@ typedef struct {
 
 typedef struct {
     message_kind kind;
-    uint32_t size; ///< of the body
+    uint32_t size;  ///< of the body
+    uint64_t stamp; ///< as in ring.h
     union {
         call_message call;
         module_message module;
@@ -95,6 +119,8 @@ typedef struct {
         sample_message sample;
         mark_message mark;
         blind_spot_message blind_spot;
+        thread_message thread;
+        faults_message faults;
     } body;
 } message;
 

@@ -76,6 +76,7 @@ bool ring_read(ring_reader *reader, message *taken) {
         uint32_t label = next->label, ns = atomic_load_explicit(&next->ns, memory_order_relaxed);
         if (ns >= NS_PENDING && reader->is_patient)
             return false;
+        taken->stamp = first->stamp;
         taken->kind = label % (1U << KIND_BITS);
         if (is_call(taken->kind)) {
             taken->size = sizeof(call_message);

@@ -53,10 +53,11 @@ const recording *reload(void) {
     GError *error = NULL;
     for (trace_event event; trace_next(last.reader, &event, &error);)
         if (event.kind == TRACE_FRAME)
-            g_array_append_vals(
-                frames,
-                &(recorded_frame){event.frame->ns, event.frame->page_faults, describe_samples(event.frame)},
-                1);
+            g_array_append_vals(frames,
+                                &(recorded_frame){event.frame->ns, event.frame->page_faults,
+                                                  describe_samples(event.frame), event.frame->resident_bytes,
+                                                  event.frame->cpu_ns},
+                                1);
         else
             g_array_append_vals(calls, &(recorded_call){event, frames->len}, 1);
     assert_string_equal(error ? error->message : "", "");

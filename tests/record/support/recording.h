@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     uint64_t ns, page_faults;
     char *samples; ///< a line for each
+    uint64_t resident_bytes, cpu_ns;
 } recorded_frame;
 
 typedef struct {

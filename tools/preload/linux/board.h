@@ -12,9 +12,12 @@
 #include "ticks.h"
 
 /// Change it with anything in this file or in tools/ring.
-#define BOARD_MAGIC UINT64_C(0x6e6561702f330a00)
+#define BOARD_MAGIC UINT64_C(0x6e6561702f340a00)
 
 enum { CHANNEL_COUNT = 64, MAX_FRAME_FUNCTION = 512 };
+
+/// What the library keeps resident in a process besides its channel: one huge page.
+enum { STATE_BYTES = 2 << 20 };
 
 /// What a process says of itself. Only the first part is filled in when its channel opens.
 typedef struct {

@@ -61,7 +61,7 @@ static bool claim_channel(board *shared, int index) {
     }
     SYSTEM_CALL(madvise, (long)claimed, sizeof *claimed, MADV_DONTFORK);
     SYSTEM_CALL(madvise, (long)claimed, sizeof *claimed, MADV_POPULATE_WRITE);
-    SYSTEM_CALL(madvise, (long)process, HUGE_PAGE_BYTES, MADV_POPULATE_WRITE);
+    SYSTEM_CALL(madvise, (long)process, STATE_BYTES, MADV_POPULATE_WRITE);
     claimed->facts = introduce();
     own_channel = claimed;
     own_segment = shared->segments[index];
@@ -83,6 +83,15 @@ static bool find_channel(board *shared) {
     return false;
 }
 
+// The library's own comes first, so that the recorder can tell the page faults that the rest take.
+static void send_mappings(void) {
+    const void *own = find_module((uintptr_t)send_mappings).handle;
+    send_mapping(own);
+    for (const struct link_map *map = executable_map()->l_next; map; map = map->l_next)
+        if (map != own)
+            send_mapping(map);
+}
+
 // There is one thread: the first call is from the library's constructor, or from pthread_create at the
 // latest.
 bool connect_to_recorder(void) {
@@ -94,7 +103,9 @@ bool connect_to_recorder(void) {
     bool is_connected = find_channel(shared);
     SYSTEM_CALL(shmdt, (long)shared);
     if (is_connected) {
+        send_thread();
         announce_module(executable_map());
+        send_mappings();
         resend_blind_spots();
     }
     return is_connected;
@@ -102,15 +113,15 @@ bool connect_to_recorder(void) {
 
 // The caches are read at random, so in small pages a stack would cost several TLB misses.
 static process_state *map_state(void) {
-    _Static_assert(sizeof(process_state) <= HUGE_PAGE_BYTES, "the state must fit in one huge page");
-    long area = (long)map_anonymous(0, (size_t)2 * HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE);
+    _Static_assert(sizeof(process_state) <= STATE_BYTES, "the state must fit in one huge page");
+    long area = (long)map_anonymous(0, (size_t)2 * STATE_BYTES, PROT_READ | PROT_WRITE);
     if (!area)
         return NULL;
-    long before = -area & (HUGE_PAGE_BYTES - 1), state = area + before;
+    long before = -area & (STATE_BYTES - 1), state = area + before;
     SYSTEM_CALL(munmap, area, before);
-    SYSTEM_CALL(munmap, state + HUGE_PAGE_BYTES, HUGE_PAGE_BYTES - before);
-    SYSTEM_CALL(madvise, state, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-    return SYSTEM_CALL(madvise, state, HUGE_PAGE_BYTES, MADV_WIPEONFORK) == 0 ? as_pointer(state) : NULL;
+    SYSTEM_CALL(munmap, state + STATE_BYTES, STATE_BYTES - before);
+    SYSTEM_CALL(madvise, state, STATE_BYTES, MADV_HUGEPAGE);
+    return SYSTEM_CALL(madvise, state, STATE_BYTES, MADV_WIPEONFORK) == 0 ? as_pointer(state) : NULL;
 }
 
 bool find_recorder(int board_segment, char frame_function[MAX_FRAME_FUNCTION + 1]) {

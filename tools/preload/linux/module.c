@@ -168,6 +168,10 @@ void describe_module(const void *handle, module_message *description) {
     module loaded;
     if (!module_open(map, &loaded))
         return;
+    description->bias = map->l_addr;
+    description->start = loaded.start;
+    description->end = loaded.end;
+    description->is_recorder = is_own(loaded.start);
     for (const Elf64_Phdr *each = loaded.segments; each < loaded.segments_end; each++)
         if (each->p_type == PT_NOTE)
             copy_build_id(description, map->l_addr + each->p_vaddr, each);

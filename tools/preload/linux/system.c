@@ -9,13 +9,23 @@
 #include <sys/resource.h>
 #include <time.h>
 
-mark_message mark_now(void) {
-    struct rusage usage = {0};
+static uint64_t read_clock(clockid_t clock) {
     struct timespec now = {0};
+    SYSTEM_CALL(clock_gettime, clock, (long)&now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+mark_message mark_now(void) {
+    mark_message mark = {.cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID)};
+    struct rusage usage = {0};
     SYSTEM_CALL(getrusage, RUSAGE_SELF, (long)&usage);
-    SYSTEM_CALL(clock_gettime, CLOCK_MONOTONIC, (long)&now);
-    return (mark_message){.ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
-                          .page_faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt)};
+    mark.page_faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
+    mark.ns = read_clock(CLOCK_MONOTONIC);
+    return mark;
+}
+
+uint32_t system_thread_id(void) {
+    return (uint32_t)SYSTEM_CALL(gettid, 0);
 }
 
 // The kernel copies the signal set in before it finds that `how` is invalid, and changes nothing.

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <sys/syscall.h>
 
-enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
+enum { PAGE_BYTES = 4096 };
 
 /// Returns the result, or minus an errno.
 static inline long system_call(long number, const long arguments[6]) {

@@ -1,12 +1,16 @@
 #include "process.h"
 
 #include "clock.h"
+#include "resident.h"
 
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+// A resident size that is read later than this after a frame's end is not that frame's.
+enum { FRESH_MARK_NS = 100000000 };
 
 // Never fails: frames are still counted after the disk is full, and the output keeps the cause.
 static ssize_t write_trace(void *context, const char *bytes, size_t size) {
@@ -24,7 +28,8 @@ static bool is_in_own_namespace(const process_facts *facts) {
     return facts->pid_namespace == link.st_ino;
 }
 
-process *process_new(const channel_set *channels, int index, const recording_plan *plan) {
+process *process_new(const channel_set *channels, int index, const recording_plan *plan,
+                     kernel_watch *watch) {
     process_facts facts = channels->channels[index]->facts;
     int32_t pid = is_in_own_namespace(&facts) ? MAX(facts.pid, 0) : 0;
     process *recorded = g_new(process, 1);
@@ -32,15 +37,26 @@ process *process_new(const channel_set *channels, int index, const recording_pla
         .summary = {.pid = pid, .forked_from = facts.forked_from, .start_ns = facts.start.ns},
         .descriptor = (int)syscall(SYS_pidfd_open, pid, 0),
         .channel_index = index,
+        .watch = watch,
+        .resident_file = resident_open(pid),
         .stream = fopencookie(recorded, "w", (cookie_io_functions_t){.write = write_trace}),
         .spool = g_byte_array_new(),
     };
     transcript_init(&recorded->text, trace_writer_new(recorded->stream, plan->command), &facts.start,
                     plan->frame_function != NULL, plan->frame_limit);
+    if (pid && !kernel_watch_refusal(watch))
+        recorded->merge = merger_new(&recorded->text, kernel_watch_claim(watch, pid), channels->board->ticks);
     return recorded;
 }
 
+static void stop_merging(process *recorded) {
+    if (recorded->merge)
+        kernel_watch_release(recorded->merge->events);
+    g_clear_pointer(&recorded->merge, merger_free);
+}
+
 void process_finish(process *recorded, trace_ending ending, int signal) {
+    stop_merging(recorded);
     trace_writer_finish(recorded->text.writer, ending, signal);
     fclose(recorded->stream);
     transcript_destroy(&recorded->text);
@@ -48,19 +64,40 @@ void process_finish(process *recorded, trace_ending ending, int signal) {
         g_byte_array_unref(recorded->spool);
     if (recorded->descriptor >= 0)
         close(recorded->descriptor);
+    if (recorded->resident_file >= 0)
+        close(recorded->resident_file);
     g_free(recorded);
 }
 
-static uint64_t read_round(process *recorded, ring *shared, bool is_last) {
+// A free may have ended since the round began.
+static void pass_on(process *recorded, message *taken) {
+    if (!recorded->merge) {
+        transcript_add(&recorded->text, taken);
+        return;
+    }
+    if (taken->kind == MESSAGE_FREE && taken->body.call.ns >= SHORTEST_INTERRUPTED_NS)
+        kernel_watch_read(recorded->watch,
+                          taken->stamp + ticks_of_call(&recorded->merge->scale, taken->body.call.ns));
+    merger_add(recorded->merge, taken);
+}
+
+static uint64_t read_round(process *recorded, ring *shared, const tick_scale *scale, bool is_last) {
     transcript *text = &recorded->text;
+    uint64_t start = ticks_now(), count = 0;
     ring_begin_round(&recorded->reader, shared, is_last);
-    uint64_t count = 0;
+    kernel_watch_read(recorded->watch, UINT64_MAX);
+    uint64_t resident = recorded->reader.count ? resident_bytes(recorded->resident_file) : 0;
+    uint64_t fresh_from = ticks_now() - ticks_of_call(scale, FRESH_MARK_NS);
     for (message taken = {0}; ring_read(&recorded->reader, &taken); count++) {
         const cell *coming = ring_peek(&recorded->reader);
         if (coming)
             transcript_expect(text, coming->address, coming->stack);
-        transcript_add(text, &taken);
+        if (taken.kind == MESSAGE_MARK)
+            taken.body.mark.resident_bytes = taken.stamp >= fresh_from ? resident : 0;
+        pass_on(recorded, &taken);
     }
+    if (recorded->merge) // after an exec, the faults are the next program's
+        merger_end_round(recorded->merge, recorded->reader.count || is_last ? 0 : start);
     if (recorded->reader.is_damaged)
         transcript_add_gap(text,
                            (trace_gap){TRACE_GAP_LOST_DATA, "the program wrote over the recorder's memory",
@@ -89,7 +126,8 @@ uint64_t process_read(process *recorded, channel_set *channels, bool is_last) {
         return 0;
     channel *open = channels->channels[recorded->channel_index];
     bool is_gone = !channel_is_attached(channels, recorded->channel_index);
-    uint64_t count = read_round(recorded, &open->ring, is_gone || is_last), now = monotonic_ns();
+    uint64_t count = read_round(recorded, &open->ring, &channels->board->ticks, is_gone || is_last),
+             now = monotonic_ns();
     recorded->facts = open->facts;
     recorded->gave_up = open->closed;
     if (is_last || transcript_is_full(&recorded->text))
@@ -101,6 +139,7 @@ uint64_t process_read(process *recorded, channel_set *channels, bool is_last) {
     if (is_gone) {
         channels_recycle(channels, recorded->channel_index);
         recorded->channel_index = -1;
+        stop_merging(recorded);
     }
     update_summary(recorded, now);
     return count;

@@ -4,7 +4,9 @@
 #define NEAP_TOOLS_RECORD_LINUX_PROCESS_H
 
 #include "channels.h"
+#include "kernel_watch.h"
 #include "record/choice.h"
+#include "record/merger.h"
 #include "record/output.h"
 #include "ring/reader.h"
 
@@ -23,12 +25,15 @@ typedef struct {
     bool gave_up;      ///< it stopped waiting for the recorder
     ring_reader reader;
     transcript text;
+    kernel_watch *watch;
+    merger *merge;     ///< NULL without the kernel's events, and once the process is gone
+    int resident_file; ///< for resident_bytes
     FILE *stream;
     GByteArray *spool; ///< all of the trace so far, or NULL
     output *out;       ///< where the trace goes as well, or NULL
 } process;
 
-process *process_new(const channel_set *channels, int index, const recording_plan *plan);
+process *process_new(const channel_set *channels, int index, const recording_plan *plan, kernel_watch *watch);
 
 /// Writes the end of the trace, and frees the process.
 void process_finish(process *recorded, trace_ending ending, int signal);

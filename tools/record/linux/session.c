@@ -21,6 +21,7 @@ typedef struct {
     output *out;
     channel_set channels;
     child command;
+    kernel_watch *watch;
     GPtrArray *processes; // the leader, and the others that still run
     GArray *left_out;     // a candidate for each of the rest
     bool adopted[CHANNEL_COUNT];
@@ -46,7 +47,7 @@ static void adopt_new_processes(session *run) {
         if (run->adopted[index] || run->channels.board->states[index] != CHANNEL_OPEN)
             continue;
         run->adopted[index] = true;
-        process *added = process_new(&run->channels, index, run->plan);
+        process *added = process_new(&run->channels, index, run->plan, run->watch);
         for (unsigned i = 0; i < run->processes->len; i++) {
             candidate *other = &process_at(run, i)->summary, *newer = &added->summary;
             if (newer->pid && other->pid == newer->pid)
@@ -84,7 +85,9 @@ static void drop_losers(session *run, bool running_too) {
 
 // Returns the number of messages that were read.
 static uint64_t read_processes(session *run, bool is_last) {
+    kernel_watch_read(run->watch, UINT64_MAX);
     adopt_new_processes(run);
+    kernel_watch_drop_unclaimed(run->watch);
     uint64_t messages = 0;
     for (unsigned i = 0; i < run->processes->len; i++) {
         process *each = process_at(run, i);
@@ -243,13 +246,18 @@ static void finish(session *run, session_result *result) {
     result->ending = end.kind;
     result->signal = end.signal;
     result->gaps = g_hash_table_size(text->blind_spots);
+    if (!text->has_kernel_events && kernel_watch_refusal(run->watch))
+        result->why_no_fault_places = kernel_watch_refusal(run->watch);
+    else if (!text->has_kernel_events)
+        result->why_no_fault_places = "the system told of none in that process";
     process_finish(run->leader, end.kind, end.signal);
 }
 
 session_result session_run(const recording_plan *plan, const char *library, output *out) {
     g_autoptr(GPtrArray) processes = g_ptr_array_new();
     g_autoptr(GArray) left_out = g_array_new(FALSE, FALSE, sizeof(candidate));
-    session run = {.plan = plan, .out = out, .processes = processes, .left_out = left_out};
+    g_autoptr(kernel_watch) watch = kernel_watch_new();
+    session run = {.plan = plan, .out = out, .watch = watch, .processes = processes, .left_out = left_out};
     if (!channels_create(&run.channels, plan->frame_function) ||
         !child_start(&run.command, plan->command, library, run.channels.board_segment))
         return (session_result){.wait_status = run.command.wait_status};

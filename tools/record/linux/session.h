@@ -11,7 +11,8 @@ typedef struct {
     uint64_t frames, allocs;
     trace_ending ending;
     int signal;
-    unsigned gaps; ///< things that the trace cannot vouch for
+    unsigned gaps;                   ///< things that the trace cannot vouch for
+    const char *why_no_fault_places; ///< NULL if the trace says where its page faults happen
 } session_result;
 
 session_result session_run(const recording_plan *plan, const char *library, output *out);
