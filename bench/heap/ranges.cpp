@@ -39,6 +39,15 @@ private:
     neap_ranges ranges_;
 };
 
+/// What is left is the clock, and the caller's load of the handle that it frees, which may miss the cache.
+struct NoAllocator {
+    using Block = neap_range;
+
+    NoAllocator(Run &, size_t) {}
+    static Block alloc(size_t size) { return {size, neap_handle_null()}; }
+    static void free(Block range, size_t) { keep(range.handle.index); }
+};
+
 #if HAVE_VMA
 template <uint64_t ALIGN, VmaVirtualAllocationCreateFlags STRATEGY>
 class Vma {
@@ -121,6 +130,8 @@ void bench::define(Suite &suite) {
     add_contenders<Worst, 16>(suite.row("ranges/worst",
                                         "The slowest of 200,000 such calls, with one reading of "
                                         "the clock. Every contender's memory is resident."))
+        .add("no allocator", Worst::body<NoAllocator>)
+        .baseline("no allocator")
         .unequal(terms);
     add_contenders<Extent, 1>(
         suite.row("ranges/footprint/unaligned",
