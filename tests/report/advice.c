@@ -53,7 +53,7 @@ static void play_frame_number(unsigned frame, uint64_t *seed) {
     play_vectors();
     play_long_lives(frame, seed);
     play_temporaries("rare", 8, frame % 10 == 0);
-    play_temporaries("open_menu", 8, frame == 60 ? 200 : 0);
+    play_temporaries("open_menu", 8, frame % 50 == 0 ? 60 : 0);
     play_temporaries("stream_in", 8, frame < 6 ? 50 : 0);
     play_temporaries("autosave", 8, frame % 25 == 0 ? 100 : 0);
     play_temporaries("libGL.so!0x10 < draw", 8, 5);
@@ -91,7 +91,6 @@ TEST(blocks_that_die_in_their_frame_get_an_arena_for_the_busiest) {
     assert_number(advice, "in_flight", 1);
     assert_text(advice, "action", "Frame arena of 20 KiB");
     assert_text(advice, "saving", "23 allocations and 2.3 us a frame");
-    advice_for("autosave", "frame_arena", 0);
 }
 
 TEST(what_would_make_an_arena_unsafe_is_named) {
@@ -148,12 +147,33 @@ TEST(blocks_that_go_oldest_first_get_a_ring) {
     assert_number(advice_for("send", "ring", 0), "size", 18 * 1024); // twice 5 x 1,760, rounded up
 }
 
+TEST(much_in_a_few_frames_is_a_burst_and_saves_nothing_a_frame) {
+    json_t *advice = advice_for("autosave", "burst", 0);
+    assert_text(advice, "evidence",
+                "Its 400 allocations come in only 4 of 100 frames, up to 100 in frame 25");
+    assert_true(json_is_null(at(advice, "saving")));
+    assert_true(json_is_null(at(site_in(report, "sort_sprites"), "burst")));
+}
+
+TEST(a_site_that_grows_is_never_left_alone) {
+    assert_has(text_at(advice_for("leak", "growth", 0), "evidence"), "3.12 KiB in 100 blocks at the end");
+}
+
+TEST(each_recipe_is_in_the_program_that_runs_them) {
+    g_autofree char *program = read_file(TEST_FOLDER "/programs/recipes.c");
+    static const char *const sites[] = {"sort_sprites", "record_commands", "spawn", "send"};
+    for (size_t i = 0; i < COUNT_OF(sites); i++) {
+        json_t *code = at(site_in(report, sites[i]), "advice.code");
+        assert_in_range(json_array_size(code), 6, 7);
+        for (size_t line = 0; line < json_array_size(code); line++)
+            assert_has(program, json_string_value(json_array_get(code, line)));
+    }
+}
+
 TEST(the_rest_is_left_alone_with_a_reason) {
-    static const char *const cases[][2] = {
-        {"load", "only in the start-up"},  {"draw", "graphics driver"},
-        {"rare", "Only 10 allocations"},   {"open_menu", "only 1 frame"},
-        {"stream_in", "stops in frame 5"}, {"leak", "100 of 100 blocks were never freed"},
-        {"anything", "no pattern"}};
+    static const char *const cases[][2] = {{"load", "only in the start-up"},  {"draw", "graphics driver"},
+                                           {"rare", "Only 10 allocations"},   {"open_menu", "only 2 frames"},
+                                           {"stream_in", "stops in frame 5"}, {"anything", "no pattern"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *advice = advice_for(cases[i][0], "leave", 0);
         assert_has(text_at(advice, "evidence"), cases[i][1]);
@@ -207,6 +227,9 @@ int main(void) {
         cmocka_unit_test(a_large_arena_whose_blocks_come_and_go_is_smaller_with_marks),
         cmocka_unit_test(the_few_blocks_that_a_pool_would_refuse_are_named),
         cmocka_unit_test(blocks_that_go_oldest_first_get_a_ring),
+        cmocka_unit_test(much_in_a_few_frames_is_a_burst_and_saves_nothing_a_frame),
+        cmocka_unit_test(a_site_that_grows_is_never_left_alone),
+        cmocka_unit_test(each_recipe_is_in_the_program_that_runs_them),
         cmocka_unit_test(the_rest_is_left_alone_with_a_reason),
         cmocka_unit_test(the_screen_gives_advice_evidence_and_exceptions_in_forty_lines),
         cmocka_unit_test(sites_give_way_to_allocators_unless_the_user_asks_for_them),

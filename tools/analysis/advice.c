@@ -1,5 +1,6 @@
 #include "analysis/advice.h"
 
+#include "analysis/growth.h"
 #include "analysis/words.h"
 
 #define SAY(text, ...) g_snprintf(text, ADVICE_TEXT, __VA_ARGS__)
@@ -10,8 +11,7 @@ static bool is_at_least(uint64_t part, unsigned percent, uint64_t whole) {
     return whole > 0 && (double)part * 100 >= (double)whole * percent;
 }
 
-// Twice what was seen, as the library's telemetry advises, rounded up to a size that prints exactly.
-static uint64_t with_room(uint64_t bytes) {
+uint64_t with_room(uint64_t bytes) {
     uint64_t wanted = 2 * MIN(bytes, UINT64_MAX / 8), step = 1024;
     while (wanted > 16 * step)
         step *= step == 64 * 1024 ? 16 : 2;
@@ -25,22 +25,62 @@ static char *next_exception(advice *result) {
 
 // Each rule returns false, and leaves the advice alone, unless it applies.
 
-static bool leave_alone(const profile *run, const site *which, advice *result) {
+static bool growth(const site *which, advice *result) {
+    if (which->live.steady_rate <= 0)
+        return false;
+    result->kind = ADVICE_GROWTH;
+    SAY(result->action, "Stop its growth");
+    holding held = which->live.held[LIVE_AFTER];
+    SAY(result->evidence, "It holds %s more each frame, and %s in %s at the end",
+        AS_BYTES(which->live.steady_rate), AS_BYTES(held.bytes), AS_COUNT_OF(held.blocks, "block"));
+    return true;
+}
+
+static bool is_only_loading(const profile *run, const site *which, advice *result) {
     const site_figures *seen = &which->figures;
-    uint32_t frames = run->summary.frames;
     if (seen->allocs == 0)
         SAY(result->evidence, "It allocates only in the start-up");
-    else if (which->is_driver)
+    else if (seen->active_frames > 2 && seen->last_frame - run->startup_frames < run->summary.frames / 10)
+        SAY(result->evidence, "It stops in frame %u, as loading does", seen->last_frame);
+    else
+        return false;
+    return true;
+}
+
+static bool only_bursts(const profile *run, const site *which, advice *result) {
+    if (which->is_driver || result->burst.allocs == 0 ||
+        !is_rare(run, which->figures.allocs - result->burst.allocs))
+        return false;
+    result->kind = ADVICE_BURST;
+    SAY(result->action, "If it stutters, spread the work or do it at load");
+    SAY(result->evidence, "%s", result->burst.summary);
+    return true;
+}
+
+static bool is_out_of_reach(const site *which, advice *result) {
+    own_call own = result->own;
+    if (which->is_driver)
         SAY(result->evidence, "The graphics driver makes these; only fewer calls into it would help");
-    else if (is_rare(run, which))
+    else if (own.library && own.at)
+        SAY(result->evidence, "%s makes these for itself; only fewer calls from %s would help",
+            short_name(library_name(own.library)), short_name(call_name(own.at)));
+    else if (own.library)
+        SAY(result->evidence, "%s makes these for itself, with no call of yours on the stack",
+            short_name(base_name(own.library->module)));
+    else
+        return false;
+    return true;
+}
+
+static bool is_too_little(const profile *run, const site *which, advice *result) {
+    const site_figures *seen = &which->figures;
+    uint32_t frames = run->summary.frames;
+    if (is_rare(run, seen->allocs))
         SAY(result->evidence, "Only %s in %s", AS_COUNT_OF(seen->allocs, "allocation"),
             AS_COUNT_OF(frames, "frame"));
-    else if (seen->active_frames <= 2 && frames >= 10)
-        SAY(result->evidence,
-            "It allocates in only %s, last in frame %u; if that stutters, do the work at load",
-            AS_COUNT_OF(seen->active_frames, "frame"), seen->last_frame);
-    else if (seen->last_frame - run->startup_frames < frames / 10)
-        SAY(result->evidence, "It stops in frame %u, as loading does", seen->last_frame);
+    else if (are_few_frames(run, seen->active_frames))
+        SAY(result->evidence, "It allocates in only %s, and at most %s times in one",
+            AS_COUNT_OF(seen->active_frames, "frame"), AS_COUNT(seen->allocs_by_frame.highest[0]));
     else
         return false;
     return true;
@@ -75,18 +115,25 @@ static void give_frame_arena(const site_figures *seen, advice *result, unsigned 
 
 static bool frame_arena(const site_figures *seen, advice *result, unsigned percent) {
     uint64_t died = seen->lifetimes[0];
+    bool is_late = seen->freed_after_present > 0;
+    if (is_late) // the blocks of the last frame had no next one to be freed in
+        died += seen->freed_after_present + (seen->longest_life <= 1 ? seen->never_freed : 0);
     if (!is_at_least(died, percent, seen->blocks))
         return false;
+    result->is_reset_late = is_late;
     if (died < seen->blocks)
         SAY(next_exception(result), "%s of %s outlived their frame", AS_COUNT(seen->blocks - died),
             AS_COUNT(seen->blocks));
     give_frame_arena(seen, result, 1);
     char hint[ADVICE_TEXT] = "";
     uint64_t with_marks = with_room(seen->peak_burst_bytes);
-    if (result->size > SMALL_ARENA && with_marks <= result->size / 8)
+    if (is_late)
+        SAY(hint, "; reset it after those frees");
+    else if (result->size > SMALL_ARENA && with_marks <= result->size / 8)
         SAY(hint, "; with marks, %s would do", AS_BYTES(with_marks));
-    SAY(result->evidence, "%s of %s die in their frame, at most %s a frame%s", AS_PERCENT(died, seen->blocks),
-        AS_COUNT_OF(seen->blocks, "block"), AS_BYTES(seen->peak_frame_bytes), hint);
+    SAY(result->evidence, "%s of %s die %s, at most %s a frame%s", AS_PERCENT(died, seen->blocks),
+        AS_COUNT_OF(seen->blocks, "block"), is_late ? "by just after the present" : "in their frame",
+        AS_BYTES(seen->peak_frame_bytes), hint);
     return true;
 }
 
@@ -100,9 +147,13 @@ static bool frames_in_flight(const site_figures *seen, advice *result, unsigned 
     return true;
 }
 
-static bool keeps_growing(const site_figures *seen, advice *result) {
+static bool is_never_freed(const profile *run, const site_figures *seen, advice *result) {
     if (!is_at_least(seen->never_freed, 90, seen->blocks))
         return false;
+    if (run->summary.frames < GROWTH_PARTS) {
+        result->kind = ADVICE_GROWTH;
+        SAY(result->action, "Record for longer, to see whether it goes on growing");
+    }
     SAY(result->evidence, "%s of %s were never freed: a leak, or data for an arena that lasts the level",
         AS_COUNT(seen->never_freed), AS_COUNT_OF(seen->blocks, "block"));
     return true;
@@ -170,24 +221,36 @@ static bool ring(const site_figures *seen, advice *result) {
 
 static void add_saving(const profile *run, const site_figures *seen, advice *result) {
     uint64_t saved = result->kind == ADVICE_RESERVE ? seen->growths : seen->allocs;
+    if (result->burst.allocs > 0) {
+        saved =
+            (uint64_t)((double)saved * (double)(seen->allocs - result->burst.allocs) / (double)seen->allocs);
+        SAY(next_exception(result), "%s; the saving leaves those out", result->burst.summary);
+    }
     result->saved_allocs = per_frame(run, saved);
     result->saved_ns = per_frame(run, seen->allocator_ns) * (double)saved / (double)seen->allocs;
     SAY(result->saving, "%s allocation%s and %s a frame", AS_RATE(result->saved_allocs),
         saved == run->summary.frames ? "" : "s", AS_TIME(result->saved_ns));
 }
 
-advice advise(const profile *run, const site *which) {
+advice advise_on_call(const profile *run, const site *which, own_call own) {
     const site_figures *seen = &which->figures;
-    advice result = {.kind = ADVICE_LEAVE, .action = "Leave it"};
-    bool is_decided = leave_alone(run, which, &result) || reserve(seen, &result) ||
-                      frame_arena(seen, &result, 99) || keeps_growing(seen, &result) ||
+    advice result = {.kind = ADVICE_LEAVE, .action = "Leave it", .own = own, .burst = burst_of(run, which)};
+    bool is_decided = growth(which, &result) || is_only_loading(run, which, &result) ||
+                      only_bursts(run, which, &result) || is_out_of_reach(which, &result) ||
+                      is_too_little(run, which, &result) || reserve(seen, &result) ||
+                      frame_arena(seen, &result, 99) || is_never_freed(run, seen, &result) ||
                       frames_in_flight(seen, &result, 2) || pool(seen, &result) || ring(seen, &result) ||
                       frames_in_flight(seen, &result, 4) || frame_arena(seen, &result, 90);
     if (!is_decided)
         SAY(result.evidence, "%s; a neap_heap would bound its time",
             seen->blocks ? "Its sizes and lifetimes follow no pattern"
                          : "It only resizes other sites' blocks");
-    if (result.kind != ADVICE_LEAVE)
+    if (saves_allocations(&result))
         add_saving(run, seen, &result);
     return result;
+}
+
+advice advise(const profile *run, const site *which) {
+    return advise_on_call(run, which,
+                          which->stack_count ? own_call_of(run, which->stacks[0]) : (own_call){0});
 }

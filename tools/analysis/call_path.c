@@ -66,3 +66,12 @@ own_call own_call_of(const profile *run, site_stack stack) {
     }
     return (own_call){NULL, library};
 }
+
+const char *library_name(const call *which) {
+    return which->source.function ? which->source.function : base_name(which->module);
+}
+
+const char *short_name(const char *name) {
+    g_autofree char *cut = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), 50));
+    return g_intern_string(cut);
+}

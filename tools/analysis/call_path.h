@@ -21,4 +21,10 @@ typedef struct {
 
 own_call own_call_of(const profile *run, site_stack stack);
 
+/// The function, or if that has no name, its library.
+const char *library_name(const call *which);
+
+/// A name cut to the 50 characters that a sentence has room for. Interned.
+const char *short_name(const char *name);
+
 #endif

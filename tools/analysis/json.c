@@ -1,15 +1,14 @@
 #include "analysis/json.h"
 
-#include "analysis/advice.h"
+#include "analysis/advice_json.h"
 #include "analysis/faults.h"
 #include "analysis/live.h"
-#include "analysis/slow_frames.h"
 #include "symbols/file_index.h"
 #include "symbols/names.h"
 
 #include <string.h>
 
-enum { SLOW_FRAMES = 5, DUMP_FLAGS = JSON_COMPACT | JSON_EMBED | JSON_REAL_PRECISION(6) };
+enum { DUMP_FLAGS = JSON_COMPACT | JSON_EMBED | JSON_REAL_PRECISION(6) };
 
 static void set_count(json_t *object, const char *key, uint64_t value) {
     json_object_set_new_nocheck(object, key, json_integer(json_count(value)));
@@ -17,7 +16,7 @@ static void set_count(json_t *object, const char *key, uint64_t value) {
 
 // ---- Sites ----
 
-static json_t *call_json(const call *which) {
+json_t *call_json(const call *which) {
     json_t *line = which->source.line ? json_integer(which->source.line) : NULL;
     return json_pack("{ss? ss? so? ss sI}", "function", which->source.function, "file", which->source.file,
                      "line", line, "module", which->module, "offset", json_count(which->offset));
@@ -50,28 +49,6 @@ static json_t *histogram_json(const uint64_t *counts, unsigned bins, uint64_t le
     return list;
 }
 
-static json_t *advice_json(const advice *given) {
-    static const char *const kinds[] = {[ADVICE_LEAVE] = "leave",
-                                        [ADVICE_RESERVE] = "reserve",
-                                        [ADVICE_FRAME_ARENA] = "frame_arena",
-                                        [ADVICE_POOL] = "pool",
-                                        [ADVICE_RING] = "ring"};
-    json_t *exceptions = json_array();
-    for (unsigned i = 0; i < given->exception_count; i++)
-        json_array_append_new(exceptions, json_string(given->exceptions[i]));
-    json_t *object =
-        json_pack("{ss ss ss so ss? sf sf}", "kind", kinds[given->kind], "action", given->action, "evidence",
-                  given->evidence, "exceptions", exceptions, "saving", *given->saving ? given->saving : NULL,
-                  "saved_allocs", given->saved_allocs, "saved_ns", given->saved_ns);
-    if (given->kind != ADVICE_LEAVE)
-        set_count(object, "size", given->size);
-    if (given->kind == ADVICE_POOL)
-        set_count(object, "capacity", given->capacity);
-    if (given->kind == ADVICE_FRAME_ARENA)
-        set_count(object, "in_flight", given->in_flight);
-    return object;
-}
-
 static json_t *site_json(const profile *run, const site *which) {
     const site_figures *seen = &which->figures;
     json_t *object = call_json(&which->at);
@@ -96,8 +73,7 @@ static json_t *site_json(const profile *run, const site *which) {
                         histogram_json(seen->sizes, SIZE_BINS, seen->min_size, seen->max_size));
     json_object_set_new(object, "lifetimes",
                         histogram_json(seen->lifetimes, LIFETIME_BINS, 0, seen->longest_life));
-    advice given = advise(run, which);
-    json_object_set_new(object, "advice", advice_json(&given));
+    add_site_advice(object, run, which);
     json_object_set_new(object, "stacks", stacks_json(run, which));
     return object;
 }
@@ -207,19 +183,6 @@ static json_t *summary_json(const frame_summary *summary) {
     return object;
 }
 
-static json_t *slowest_json(const profile *run) {
-    static const char *const causes[] = {[CAUSE_NONE] = "none",
-                                         [CAUSE_ALLOCATIONS] = "allocations",
-                                         [CAUSE_PAGE_FAULTS] = "page_faults",
-                                         [CAUSE_OTHER] = "other"};
-    slow_frame slow[SLOW_FRAMES];
-    json_t *list = json_array();
-    for (unsigned i = 0, count = find_slow_frames(run, slow, SLOW_FRAMES); i < count; i++)
-        json_array_append_new(list, json_pack("{sI ss ss}", "frame", json_count(slow[i].frame), "cause",
-                                              causes[slow[i].cause], "explanation", slow[i].explanation));
-    return list;
-}
-
 static json_t *allocator_json(const allocator_figures *figures) {
     json_t *object =
         json_pack("{ss ss}", "name", figures->name, "unit", figures->unit == NEAP_BYTES ? "bytes" : "items");
@@ -268,14 +231,13 @@ static json_t *profile_to_json(const profile *run) {
         json_array_append_new(sites, site_json(run, g_ptr_array_index(run->ranked, i)));
     json_t *startup = figures_json(&run->startup);
     set_count(startup, "frames", run->startup_frames);
-    return json_pack("{si ss sb so so sI so sb so so so so so so so}", "version", REPORT_JSON_VERSION,
-                     "command", run->command, "cut", run->was_cut, "notes", texts_json(run->notes),
-                     "incomplete", texts_json(run->doubts), "played_frames",
-                     json_count(profile_played_frames(run)), "ignore", texts_json(run->options.ignores),
-                     "ignore_driver", run->options.ignores_driver, "builds", builds_json(run->survey.reader),
-                     "summary", summary_json(&run->summary), "startup", startup, "shutdown",
-                     heap_calls_json(&run->shutdown), "slowest", slowest_json(run), "allocators", allocators,
-                     "sites", sites);
+    return json_pack("{si ss sb so so sI so sb so so so so so so}", "version", REPORT_JSON_VERSION, "command",
+                     run->command, "cut", run->was_cut, "notes", texts_json(run->notes), "incomplete",
+                     texts_json(run->doubts), "played_frames", json_count(profile_played_frames(run)),
+                     "ignore", texts_json(run->options.ignores), "ignore_driver", run->options.ignores_driver,
+                     "builds", builds_json(run->survey.reader), "summary", summary_json(&run->summary),
+                     "startup", startup, "shutdown", heap_calls_json(&run->shutdown), "allocators",
+                     allocators, "sites", sites);
 }
 
 static void put_text(const char *text, json_dump_callback_t put, void *data) {
@@ -284,6 +246,7 @@ static void put_text(const char *text, json_dump_callback_t put, void *data) {
 
 void profile_dump_json(const profile *run, json_dump_callback_t put, void *data) {
     json_auto_t *head = profile_to_json(run);
+    add_report_advice(head, run);
     json_object_set_new(head, "live", live_json(run));
     json_object_set_new(head, "faults", faults_json(run));
     put_text("{", put, data);

@@ -6,7 +6,7 @@
 #include "analysis/holding.h"
 #include "analysis/steadiness.h"
 
-enum { SITE_STACKS = 3, SIZE_BINS = 41, LIFETIME_BINS = 21 };
+enum { SITE_STACKS = 3, SIZE_BINS = 41, LIFETIME_BINS = 21, FRAME_BINS = 21 };
 
 /// Bin 0 holds 0, and bin n the values from 2^(n-1) to 2^n - 1. The last holds all above.
 static inline unsigned bin_of(uint64_t value, unsigned bins) {
@@ -22,7 +22,9 @@ typedef struct {
     uint64_t min_size, max_size;
     uint64_t growths; ///< allocations that took over from a smaller block
     uint64_t blocks;
-    uint64_t never_freed;  ///< blocks that were live at the end of the last frame
+    uint64_t never_freed; ///< blocks that were live at the end of the last frame
+    /// Blocks that were freed in the next frame, before the game allocated anything else on that thread.
+    uint64_t freed_after_present;
     uint64_t out_of_order; ///< blocks that were freed after a younger one
     uint64_t startup_allocs, startup_bytes;
     frame_tally allocs_by_frame, bytes_by_frame;
@@ -33,10 +35,15 @@ typedef struct {
     uint64_t peak_burst_bytes;           ///< the same for one thread's, if emptied whenever no block is live
     uint32_t longest_life;               ///< in frames; the never freed count up to the end
     uint32_t active_frames, last_frame;  ///< in which it allocated
+    uint32_t busiest_frame;              ///< the first with its most allocations
     uint32_t thread;                     ///< of its first allocation
     bool has_several_threads, is_freed_by_others;
     uint64_t lifetimes[LIFETIME_BINS]; ///< freed blocks by frames lived: bin 0 died in their own frame
     uint64_t sizes[SIZE_BINS], largest_of_bin[SIZE_BINS];
+    struct {
+        uint64_t allocs;
+        uint32_t frames;
+    } by_frame[FRAME_BINS]; ///< the frames in which it allocated, by how often it did
 } site_figures;
 
 typedef struct {

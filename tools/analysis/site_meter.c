@@ -2,6 +2,8 @@
 #include "analysis/listener.h"
 #include "analysis/shares.h"
 
+#include <string.h>
+
 enum { ARENA_ALIGN = 16, LANES = 16 };
 
 // What one thread has allocated at a site since none of its blocks there was live. Threads past LANES share,
@@ -24,8 +26,9 @@ typedef struct {
     playback *now;
     profile *run;
     site_state *states;
-    GArray *frame_sites; // the indices of the sites that have a part in the open frame
-    GArray *candidates;  // for shares_keep
+    GArray *frame_sites;       // the indices of the sites that have a part in the open frame
+    GArray *candidates;        // for shares_keep
+    bool has_allocated[LANES]; // in the open frame, and not for a library or the driver
 } meter;
 
 static uint64_t padded_size(const live_block *block, uint64_t size) {
@@ -54,7 +57,10 @@ static site_figures *count_call(meter *m, const trace_event *event) {
     state->bytes += event->size;
     state->ns += event->ns;
 
-    site_figures *figures = &profile_site(m->run, stack->site)->figures;
+    site *caller = profile_site(m->run, stack->site);
+    m->has_allocated[event->thread % LANES] |=
+        !(caller->is_driver || caller->is_ignored || caller->at.is_foreign);
+    site_figures *figures = &caller->figures;
     if (!m->now->is_judged)
         return figures;
     if (figures->allocs++ == 0) {
@@ -133,6 +139,8 @@ static void on_free(void *self, const trace_event *event, const live_block *free
         uint32_t life = m->now->frame - freed->frame;
         figures->lifetimes[bin_of(life, LIFETIME_BINS)]++;
         figures->longest_life = MAX(figures->longest_life, life);
+        figures->freed_after_present +=
+            life == 1 && event->thread == freed->thread && !m->has_allocated[freed->thread % LANES];
         figures->out_of_order += freed->serial < state->youngest_freed;
         figures->is_freed_by_others |= event->thread != freed->thread;
     }
@@ -164,8 +172,13 @@ static void add_to_site(const meter *m, site_figures *figures, const site_state 
     figures->allocator_ns += state->ns;
     figures->peak_frame_bytes = MAX(figures->peak_frame_bytes, state->arena_bytes);
     if (state->allocs > 0) {
+        if (state->allocs > figures->allocs_by_frame.highest[0])
+            figures->busiest_frame = m->now->frame;
         tally_add(&figures->allocs_by_frame, state->allocs);
         tally_add(&figures->bytes_by_frame, state->bytes);
+        unsigned bin = bin_of(state->allocs, FRAME_BINS);
+        figures->by_frame[bin].allocs += state->allocs;
+        figures->by_frame[bin].frames++;
         figures->active_frames++;
         figures->last_frame = m->now->frame;
     }
@@ -207,6 +220,7 @@ static void close_frame(meter *m) {
         state->is_in_frame = false;
     }
     g_array_set_size(m->frame_sites, 0);
+    memset(m->has_allocated, 0, sizeof m->has_allocated);
 }
 
 static void count_survivors(meter *m) {
@@ -233,8 +247,12 @@ static void on_frame(void *self, const trace_frame *ended) {
 
 static void *begin(playback *now) {
     meter *m = g_new(meter, 1);
-    *m = (meter){now, now->run, g_new0(site_state, now->run->sites->len),
-                 g_array_new(FALSE, FALSE, sizeof(uint32_t)), g_array_new(FALSE, FALSE, sizeof(site_share))};
+    *m = (meter){now,
+                 now->run,
+                 g_new0(site_state, now->run->sites->len),
+                 g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                 g_array_new(FALSE, FALSE, sizeof(site_share)),
+                 {0}};
     return m;
 }
 

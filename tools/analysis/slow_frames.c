@@ -1,15 +1,40 @@
 #include "analysis/slow_frames.h"
 
+#include "analysis/call_path.h"
 #include "analysis/words.h"
 
-// A trace has the number of page faults, not their time. This is about what the first touch of a page takes.
-enum { FAULT_NS = 1400 };
+#include <string.h>
+
+enum { CROWDED_FACTOR = 3, CROWDED_MARGIN = 100 };
 
 static uint64_t above_median(uint64_t value, spread usual) {
     return value > usual.median ? value - usual.median : 0;
 }
 
-static void explain(const profile *run, slow_frame *slow) {
+static bool is_crowded(const profile *run, uint32_t frame) {
+    return profile_frame(run, frame)->allocs > CROWDED_FACTOR * run->summary.allocs.median + CROWDED_MARGIN;
+}
+
+static const char *preposition(culprit caller) {
+    return caller.is_site ? "at" : "under";
+}
+
+static odd_frame explain_crowded(const profile *run, const notable_frame *notable) {
+    odd_frame result = {.frame = notable->frame, .caller = find_culprit(run, notable, BY_ALLOCS)};
+    words allocs = count_words(profile_frame(run, notable->frame)->allocs);
+    if (!result.caller.function) {
+        g_snprintf(result.crowding, sizeof result.crowding,
+                   "%s allocations, and no one caller has most of the extra ones.", allocs.text);
+        return result;
+    }
+    g_snprintf(result.crowding, sizeof result.crowding, "%s allocations, %s of the extra ones %s %s.",
+               allocs.text, AS_PERCENT(result.caller.weight, result.caller.all), preposition(result.caller),
+               short_name(call_name(result.caller.function)));
+    return result;
+}
+
+static void explain_slow(const profile *run, const notable_frame *notable, odd_frame *slow) {
+    slow->frame = notable->frame;
     const frame_figures *frame = profile_frame(run, slow->frame);
     uint64_t late = above_median(frame->ns, run->summary.ns);
     uint64_t allocator_ns = above_median(frame->allocator_ns, run->summary.allocator_ns);
@@ -27,29 +52,30 @@ static void explain(const profile *run, slow_frame *slow) {
                    AS_TIME(allocator_ns), AS_COUNT(faults), AS_TIME(late));
     } else if (allocator_ns >= fault_ns && allocator_ns > 0) {
         slow->cause = CAUSE_ALLOCATIONS;
-        const char *name = call_name(&profile_site(run, frame->slowest_site)->at);
-        g_autofree char *cut = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), 50));
-        g_snprintf(text, size, "Allocations explain %s of its extra %s, most at %s.",
-                   AS_TIME(MIN(allocator_ns, late)), AS_TIME(late), cut);
+        slow->caller = find_culprit(run, notable, BY_TIME);
+        culprit busiest_site = {&profile_site(run, frame->slowest_site)->at, .is_site = true};
+        culprit named = slow->caller.function ? slow->caller : busiest_site;
+        g_snprintf(text, size, "Allocations explain %s of its extra %s, most %s %s.",
+                   AS_TIME(MIN(allocator_ns, late)), AS_TIME(late), preposition(named),
+                   short_name(call_name(named.function)));
     } else {
         slow->cause = CAUSE_PAGE_FAULTS;
         g_snprintf(text, size, "Page faults (+%s) explain about %s of its extra %s.", AS_COUNT(faults),
                    AS_TIME(MIN(fault_ns, late)), AS_TIME(late));
     }
+    if (slow->cause == CAUSE_ALLOCATIONS || !is_crowded(run, slow->frame))
+        return;
+    odd_frame crowded = explain_crowded(run, notable);
+    slow->caller = crowded.caller;
+    memcpy(slow->crowding, crowded.crowding, sizeof slow->crowding);
 }
 
-unsigned find_slow_frames(const profile *run, slow_frame *found, unsigned limit) {
-    unsigned count = 0;
-    for (uint32_t frame = run->startup_frames; frame < run->frames->len; frame++) {
-        unsigned at = count;
-        count = MIN(count + 1, limit);
-        for (; at > 0 && profile_frame(run, found[at - 1].frame)->ns < profile_frame(run, frame)->ns; at--)
-            if (at < limit)
-                found[at].frame = found[at - 1].frame;
-        if (at < limit)
-            found[at].frame = frame;
-    }
-    for (unsigned i = 0; i < count; i++)
-        explain(run, &found[i]);
-    return count;
+odd_frames find_odd_frames(const profile *run) {
+    odd_frames found = {0};
+    const notable_frame *slowest = run->by_stack->slowest, *fullest = run->by_stack->fullest;
+    for (unsigned i = 0; i < NOTABLE_FRAMES && slowest[i].shares; i++)
+        explain_slow(run, &slowest[i], &found.slow[found.slow_count++]);
+    for (unsigned i = 0; i < NOTABLE_FRAMES && fullest[i].shares && is_crowded(run, fullest[i].frame); i++)
+        found.crowded[found.crowded_count++] = explain_crowded(run, &fullest[i]);
+    return found;
 }

@@ -17,6 +17,7 @@ enum {
     FORM_HTML,
     FORM_PERFETTO,
     FORM_TEXT,
+    FORM_ADVICE,
     FORM_CALLERS,
     FORM_FOLDED,
     OPTION_TOP,
@@ -37,6 +38,7 @@ static const struct argp_option options[] = {
     {"top", OPTION_TOP, "N", 0, "List N call sites or callers, instead of the few that fit", 0},
     {NULL, 0, NULL, 0, "Instead of the screen (- as OUT is the standard output):", 1},
     {"live", FORM_LIVE, NULL, 0, "Print who holds the memory: the peak, growth and leaks", 0},
+    {"advice", FORM_ADVICE, NULL, 0, "Print what to change, with the lines of neap to write", 0},
     {"callers", FORM_CALLERS, NULL, 0, "Print the call tree", 0},
     {"folded", FORM_FOLDED, "OUT", 0, "Write the call tree as folded stacks, for flame graph tools", 0},
     {"json", FORM_JSON, NULL, 0, "Print every frame and call site as JSON", 0},
@@ -97,6 +99,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case OPTION_BOTTOM_UP:
         asked->view.is_bottom_up = asked->has_view = true;
         return 0;
+    case FORM_ADVICE:
     case FORM_CALLERS:
     case FORM_FOLDED:
     case FORM_LIVE:
@@ -105,8 +108,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case FORM_PERFETTO:
     case FORM_TEXT:
         if (asked->form != FORM_SCREEN)
-            argp_error(state,
-                       "give only one of --live, --callers, --folded, --json, --html, --perfetto and --text");
+            argp_error(state, "give only one of --live, --advice, --callers, --folded, --json, --html, "
+                              "--perfetto and --text");
         if (argument && (!*argument || g_str_has_prefix(argument, "--")))
             argp_error(state, "%s", output_advice);
         asked->form = key;
@@ -146,6 +149,8 @@ static bool write_form(const request *asked, const profile *run, FILE *out) {
         write_live(run, asked->top, out);
     else if (asked->form == FORM_HTML)
         write_html(run, out);
+    else if (asked->form == FORM_ADVICE)
+        write_advice(run, asked->top, out);
     else if (asked->form == FORM_CALLERS)
         write_callers(run, asked->view, asked->top, out);
     else if (asked->form == FORM_FOLDED)

@@ -14,6 +14,9 @@ void put_live_summary(const profile *run, FILE *out);
 /// All that is known of live memory, with the `top` sites for each question; for 0, a few.
 void write_live(const profile *run, unsigned top, FILE *out);
 
+/// The verdict, and the advice for the `top` sites of each kind with the lines to write; for 0, a few.
+void write_advice(const profile *run, unsigned top, FILE *out);
+
 typedef struct {
     weight_kind by;
     bool is_bottom_up;

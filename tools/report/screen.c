@@ -1,17 +1,50 @@
-#include "analysis/advice.h"
 #include "analysis/faults.h"
 #include "analysis/slow_frames.h"
 #include "analysis/words.h"
 #include "common/terminal.h"
+#include "report/advice_screen.h"
 #include "report/lines.h"
 #include "report/outputs.h"
 
 #include <stdlib.h>
 
-enum { SCREEN_LINES = 40, SITES = 5, SLOW_FRAMES = 3, DRIVER_SITES = 2, ALLOCATORS = 5 };
+enum { SCREEN_LINES = 40 };
+
+typedef enum {
+    SITES,
+    SLOW_FRAMES,
+    CROWDED_FRAMES,
+    BURSTS,
+    DRIVER_SITES,
+    FAULT_PLACES,
+    ALLOCATORS,
+    LISTS
+} list;
+
+static const unsigned usual_rows[LISTS] = {
+    [SITES] = 5,        [SLOW_FRAMES] = 3,  [CROWDED_FRAMES] = 2, [BURSTS] = 2,
+    [DRIVER_SITES] = 2, [FAULT_PLACES] = 2, [ALLOCATORS] = 5};
+
+// While the screen is too long, the lists are cut down to these lengths, in this order.
+static const struct {
+    list which;
+    unsigned rows;
+} cuts[] = {{SITES, 3},        {SLOW_FRAMES, 2}, {BURSTS, 1},       {DRIVER_SITES, 1}, {CROWDED_FRAMES, 1},
+            {FAULT_PLACES, 1}, {SITES, 2},       {SLOW_FRAMES, 1},  {BURSTS, 0},       {DRIVER_SITES, 0},
+            {SITES, 1},        {ALLOCATORS, 2},  {FAULT_PLACES, 0}, {ALLOCATORS, 1},   {CROWDED_FRAMES, 0}};
+
+// What is found once, however often the screen is laid out.
+typedef struct {
+    const profile *run;
+    unsigned top;
+    unsigned rows[LISTS];
+    next_step step;
+    odd_frames frames;
+    const program_plan *plan;
+} screen;
 
 // Fewer page faults than this in every frame, and than one in the average, are not worth lines of the screen.
-enum { NOTABLE_FAULTS = 100, FAULT_PLACES = 2 };
+enum { NOTABLE_FAULTS = 100 };
 
 #define INDENT "           "
 
@@ -72,113 +105,66 @@ static void put_startup(const profile *run, FILE *out) {
     fprintf(out, "%s, %s.\n", AS_COUNT_OF(startup->allocs, "allocation"), AS_BYTES(startup->bytes));
 }
 
-static void put_slow_frames(const profile *run, FILE *out) {
-    slow_frame slow[SLOW_FRAMES];
-    put_heading(out, "Slowest frames", "");
-    for (unsigned i = 0, count = find_slow_frames(run, slow, SLOW_FRAMES); i < count; i++) {
-        bool is_heaps_doing = slow[i].cause == CAUSE_ALLOCATIONS || slow[i].cause == CAUSE_PAGE_FAULTS;
-        fprintf(out, "%9u  %8s  %s%s%s\n", slow[i].frame, AS_TIME(profile_frame(run, slow[i].frame)->ns),
-                style(out, is_heaps_doing ? STYLE_RED : STYLE_PLAIN), slow[i].explanation,
-                style(out, STYLE_PLAIN));
+static void put_frame_line(const profile *run, uint32_t frame, text_style look, const char *text, FILE *out) {
+    fprintf(out, "%9u  %8s  %s%s%s\n", frame, AS_TIME(profile_frame(run, frame)->ns), style(out, look), text,
+            style(out, STYLE_PLAIN));
+}
+
+static void put_odd_frames(const screen *view, FILE *out) {
+    const odd_frames *odd = &view->frames;
+    const odd_frame *slow_end = odd->slow + MIN(odd->slow_count, view->rows[SLOW_FRAMES]);
+    put_heading(out, "Slowest frames", odd->crowded_count > 0 ? ", and the most crowded" : "");
+    for (const odd_frame *slow = odd->slow; slow < slow_end; slow++) {
+        bool is_heaps_doing = slow->cause == CAUSE_ALLOCATIONS || slow->cause == CAUSE_PAGE_FAULTS;
+        put_frame_line(view->run, slow->frame, is_heaps_doing ? STYLE_RED : STYLE_PLAIN, slow->explanation,
+                       out);
+        if (*slow->crowding)
+            fprintf(out, "%21s%s\n", "", slow->crowding);
+    }
+    for (unsigned i = 0; i < MIN(odd->crowded_count, view->rows[CROWDED_FRAMES]); i++) {
+        bool is_listed = false;
+        for (const odd_frame *slow = odd->slow; slow < slow_end; slow++)
+            is_listed |= slow->frame == odd->crowded[i].frame;
+        if (!is_listed)
+            put_frame_line(view->run, odd->crowded[i].frame, STYLE_PLAIN, odd->crowded[i].crowding, out);
     }
 }
 
-static void put_advice(const advice *given, FILE *out) {
-    if (given->kind == ADVICE_LEAVE) {
-        fprintf(out, INDENT "%s. %s.\n", given->action, given->evidence);
-        return;
-    }
-    fprintf(out, INDENT "%s%s%s: saves %s.\n" INDENT "%s.\n", style(out, STYLE_GREEN), given->action,
-            style(out, STYLE_PLAIN), given->saving, given->evidence);
-    for (unsigned i = 0; i < given->exception_count; i++)
-        fprintf(out, INDENT "%sBeware: %s.%s\n", style(out, STYLE_YELLOW), given->exceptions[i],
-                style(out, STYLE_PLAIN));
-}
-
-// The sites that allocate after the start-up, in order. The caller unrefs the array.
-static GPtrArray *sites_in_frames(const profile *run, bool of_driver) {
-    GPtrArray *sites = g_ptr_array_new();
-    for (unsigned i = 0; i < run->ranked->len; i++) {
-        site *next = g_ptr_array_index(run->ranked, i);
-        if (next->figures.allocs > 0 && next->is_driver == of_driver)
-            g_ptr_array_add(sites, next);
-    }
-    return sites;
-}
-
-static bool lacks_line(const site *which) {
-    return !which->at.source.file && g_path_is_absolute(which->at.module) &&
-           !is_system_module(which->at.module);
-}
-
-// Lists `top` sites, or if that is 0, up to `room` that are not rare.
-static void put_game_sites(const profile *run, unsigned top, unsigned room, FILE *out) {
-    g_autoptr(GPtrArray) sites = sites_in_frames(run, false);
-    unsigned advised = 0;
-    double saved = 0;
-    uint64_t unlisted = 0;
-    unsigned listed = 0;
-    put_heading(out, "Call sites", ", by allocations a frame");
-    for (unsigned i = 0; i < sites->len; i++) {
-        const site *next = g_ptr_array_index(sites, i);
-        advice given = advise(run, next);
-        advised += given.kind != ADVICE_LEAVE;
-        saved += given.saved_allocs;
-        if (top ? i < top : i < room && !is_rare(run, next)) {
-            listed++;
-            put_site_line(run, next, AS_RATE(per_frame(run, next->figures.allocs)), out);
-            put_advice(&given, out);
-        } else {
-            unlisted += next->figures.allocs;
-        }
-    }
-    if (unlisted > 0)
-        fprintf(out, "%9s  at %s, which --top and --html show\n", AS_RATE(per_frame(run, unlisted)),
-                AS_COUNT_OF(sites->len - listed, listed ? "more site" : "rare site"));
-    if (advised == 0)
-        fprintf(out, "  %sNothing to advise.%s\n", style(out, STYLE_GREEN), style(out, STYLE_PLAIN));
-    else
-        fprintf(out, "  The advice for %s would save %s of the game's %s allocations a frame.\n",
-                AS_COUNT_OF(advised, "site"), AS_RATE(saved),
-                AS_RATE(per_frame(run, run->summary.game_allocs.total)));
-    const site *first = listed ? g_ptr_array_index(sites, 0) : NULL;
-    if (first && lacks_line(first) && run->notes->len == 0) // a note may give another cause
-        fprintf(out, "  For files and lines, record a build of %s with -g.\n", base_name(first->at.module));
-}
-
-static void put_driver_sites(const profile *run, unsigned top, FILE *out) {
-    g_autoptr(GPtrArray) sites = sites_in_frames(run, true);
-    if (sites->len == 0)
+static void put_driver_sites(const profile *run, unsigned rows, FILE *out) {
+    if (run->summary.driver_allocs.total == 0 || rows == 0)
         return;
     uint64_t allocs = run->summary.driver_allocs.total;
     g_autofree char *detail =
         g_strdup_printf(": %s allocations a frame, %s of all", AS_RATE(per_frame(run, allocs)),
                         AS_PERCENT(allocs, run->summary.allocs.total));
     put_heading(out, "Graphics driver", detail);
-    for (unsigned i = 0; i < MIN(sites->len, top ? top : DRIVER_SITES); i++) {
-        const site *next = g_ptr_array_index(sites, i);
-        put_site_line(run, next, AS_RATE(per_frame(run, next->figures.allocs)), out);
+    for (unsigned i = 0; i < run->ranked->len && rows > 0; i++) {
+        const site *next = g_ptr_array_index(run->ranked, i);
+        if (next->is_driver && next->figures.allocs > 0) {
+            put_site_line(run, next, AS_RATE(per_frame(run, next->figures.allocs)), out);
+            rows--;
+        }
     }
 }
 
-static void put_fault_places(const profile *run, unsigned top, FILE *out) {
+static void put_fault_places(const profile *run, unsigned rows, bool is_asked_for, FILE *out) {
     spread faults = run->summary.page_faults;
     bool is_notable = faults.worst >= NOTABLE_FAULTS || faults.total >= run->summary.frames;
-    if (faults.total == 0 || (!top && !(is_notable && run->faults)))
+    if (faults.total == 0 || rows == 0 || (!is_asked_for && !(is_notable && run->faults)))
         return;
     put_heading(out, "Page faults", ", in all frames after the start-up");
     if (!run->faults)
         fprintf(out, "  %s\n", faults_have_no_places);
-    for (unsigned i = 0; run->faults && i < MIN(run->faults->ranked->len, top ? top : FAULT_PLACES); i++) {
+    for (unsigned i = 0; run->faults && i < MIN(run->faults->ranked->len, rows); i++) {
         const fault_place *next = g_ptr_array_index(run->faults->ranked, i);
         fprintf(out, "%9s  %s\n", AS_COUNT(next->count), next->label);
     }
 }
 
-static void put_startup_sites(const profile *run, unsigned top, FILE *out) {
+static void put_startup_sites(const profile *run, unsigned rows, FILE *out) {
     if (run->ranked->len > 0)
         put_heading(out, "Call sites", ", by allocations in the start-up");
-    for (unsigned i = 0; i < MIN(run->ranked->len, top ? top : SITES); i++) {
+    for (unsigned i = 0; i < MIN(run->ranked->len, rows); i++) {
         const site *next = g_ptr_array_index(run->ranked, i);
         put_site_line(run, next, AS_COUNT(next->figures.startup_allocs), out);
     }
@@ -195,13 +181,13 @@ static int fuller(const void *a, const void *b) {
     return (difference > 0) - (difference < 0);
 }
 
-static void put_allocators(const profile *run, unsigned top, FILE *out) {
+static void put_allocators(const profile *run, unsigned rows, FILE *out) {
     g_autoptr(GArray) sorted = g_array_copy(run->allocators);
     if (sorted->len == 0)
         return;
     g_array_sort(sorted, fuller);
     put_heading(out, "Allocators", ", by peak against capacity");
-    unsigned listed = MIN(sorted->len, MAX(top, ALLOCATORS));
+    unsigned listed = MIN(sorted->len, rows);
     for (unsigned i = 0; i < listed; i++) {
         const allocator_figures *next = &g_array_index(sorted, allocator_figures, i);
         words (*as)(double) = next->unit == NEAP_BYTES ? bytes_words : rate_words;
@@ -223,7 +209,8 @@ static void put_allocators(const profile *run, unsigned top, FILE *out) {
         fprintf(out, INDENT "and %u more, which --top and --html show\n", sorted->len - listed);
 }
 
-static void put_screen(const profile *run, unsigned top, unsigned room, FILE *out) {
+static void put_screen(const screen *view, FILE *out) {
+    const profile *run = view->run;
     fprintf(out, "%s%s%s: %s", style(out, STYLE_BOLD), run->command, style(out, STYLE_PLAIN),
             AS_COUNT_OF(profile_played_frames(run), "frame"));
     if ((run->options.has_first || run->options.has_last) && run->summary.frames > 0)
@@ -235,25 +222,27 @@ static void put_screen(const profile *run, unsigned top, unsigned room, FILE *ou
     put_startup(run, out);
     if (run->summary.frames == 0) {
         put_live_summary(run, out);
-        put_startup_sites(run, top, out);
+        put_startup_sites(run, view->rows[SITES], out);
         return;
     }
+    put_next_step(&view->step, out);
     put_summary(run, out);
     put_live_summary(run, out);
-    put_slow_frames(run, out);
-    put_game_sites(run, top, room, out);
-    put_driver_sites(run, top, out);
-    put_fault_places(run, top, out);
-    put_allocators(run, top, out);
+    put_odd_frames(view, out);
+    put_steady_sites(run, view->plan, view->rows[SITES], view->top > 0, out);
+    put_bursts(run, view->plan, view->rows[BURSTS], out);
+    put_driver_sites(run, view->rows[DRIVER_SITES], out);
+    put_fault_places(run, view->rows[FAULT_PLACES], view->top > 0, out);
+    put_allocators(run, view->rows[ALLOCATORS], out);
 }
 
-static bool fits_the_screen(const profile *run, unsigned sites) {
+static bool fits(const screen *view) {
     char *text = NULL;
     size_t size = 0, lines = 0;
     FILE *trial = open_memstream(&text, &size);
     if (!trial)
         return true;
-    put_screen(run, 0, sites, trial);
+    put_screen(view, trial);
     fclose(trial);
     for (size_t i = 0; i < size; i++)
         lines += text[i] == '\n';
@@ -261,9 +250,32 @@ static bool fits_the_screen(const profile *run, unsigned sites) {
     return lines <= SCREEN_LINES;
 }
 
+// The last cut may have made more room than was needed. The first lists get that back.
+static void make_it_fit(screen *view) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cuts); i++)
+        while (view->rows[cuts[i].which] > cuts[i].rows && !fits(view))
+            view->rows[cuts[i].which]--;
+    for (list which = 0; which < LISTS; which++) {
+        while (view->rows[which] < usual_rows[which]) {
+            view->rows[which]++;
+            if (!fits(view)) {
+                view->rows[which]--;
+                break;
+            }
+        }
+    }
+}
+
 void write_screen(const profile *run, unsigned top, FILE *out) {
-    unsigned room = SITES;
-    while (top == 0 && room > 1 && !fits_the_screen(run, room))
-        room--;
-    put_screen(run, top, room, out);
+    g_autoptr(program_plan) plan = plan_new(run);
+    screen view = {run, top, .frames = find_odd_frames(run), .plan = plan};
+    if (run->summary.frames > 0)
+        view.step = find_next_step(run);
+    for (list which = 0; which < LISTS; which++) {
+        bool is_of_sites = which != SLOW_FRAMES && which != CROWDED_FRAMES && which != ALLOCATORS;
+        view.rows[which] = top && is_of_sites ? top : MAX(top, usual_rows[which]);
+    }
+    if (top == 0)
+        make_it_fit(&view);
+    put_screen(&view, out);
 }
