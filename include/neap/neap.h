@@ -31,6 +31,7 @@
 #include <neap/telemetry.h>
 #include <neap/telemetry_print.h>
 #include <neap/text.h>
+#include <neap/trace.h>
 #include <neap/typed_table.h>
 
 #endif

@@ -16,6 +16,10 @@ static bool try_lock(uint32_t *lock) {
     return compare_swap_u32(lock, &seen, LOCK_HELD);
 }
 
+bool neap_lock_try(uint32_t *lock) {
+    return try_lock(lock);
+}
+
 void neap_lock_acquire(uint32_t *lock) {
     if (NEAP_LIKELY_(try_lock(lock)))
         return;

@@ -3,8 +3,10 @@
 #ifndef NEAP_SRC_CORE_LOCK_H
 #define NEAP_SRC_CORE_LOCK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
+bool neap_lock_try(uint32_t *lock);
 void neap_lock_acquire(uint32_t *lock);
 void neap_lock_release(uint32_t *lock);
 

@@ -16,6 +16,7 @@ bool neap_counted_heap_calls(uint64_t *total) {
 
 static pthread_once_t recorder_once = PTHREAD_ONCE_INIT;
 static const neap_recorder_hook *recorder_hook, *first_recorder_hook;
+static const neap_report_hook *report_hook;
 
 // A weak reference would not do, since the linker may settle it. dlsym allocates when it fails, so it is only
 // asked in a recorded program.
@@ -25,6 +26,8 @@ static void find_recorder(void) {
     recorder_hook = dlsym(NULL, NEAP_RECORDER_SYMBOL); // RTLD_DEFAULT, which needs _GNU_SOURCE
     if (!recorder_hook)
         recorder_hook = first_recorder_hook = dlsym(NULL, NEAP_FIRST_RECORDER_SYMBOL);
+    else
+        report_hook = dlsym(NULL, NEAP_REPORT_SYMBOL);
 }
 
 const neap_recorder_hook *neap_recorder(bool *is_first_version) {
@@ -32,6 +35,10 @@ const neap_recorder_hook *neap_recorder(bool *is_first_version) {
         return NULL;
     *is_first_version = first_recorder_hook != NULL;
     return recorder_hook;
+}
+
+const neap_report_hook *neap_recorder_of_reports(void) {
+    return neap_recorder(&(bool){0}) ? report_hook : NULL;
 }
 
 #else
@@ -43,6 +50,10 @@ bool neap_counted_heap_calls(uint64_t *total) {
 
 const neap_recorder_hook *neap_recorder(bool *is_first_version) {
     *is_first_version = false;
+    return NULL;
+}
+
+const neap_report_hook *neap_recorder_of_reports(void) {
     return NULL;
 }
 

@@ -13,4 +13,7 @@ bool neap_counted_heap_calls(uint64_t *total);
 /// NULL unless `neap record` runs the program. Only the first call looks.
 const neap_recorder_hook *neap_recorder(bool *is_first_version);
 
+/// Likewise, and also NULL under a recorder from before trace.h.
+const neap_report_hook *neap_recorder_of_reports(void);
+
 #endif

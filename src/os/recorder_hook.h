@@ -1,5 +1,5 @@
-// How telemetry reaches the library that `neap record` preloads. A program and the recorder may come from
-// different versions of neap, so a change to these types needs a new symbol.
+// How telemetry and trace.h reach the library that `neap record` preloads. A program and the recorder may
+// come from different versions of neap, so a change to these types needs a new symbol.
 #ifndef NEAP_SRC_OS_RECORDER_HOOK_H
 #define NEAP_SRC_OS_RECORDER_HOOK_H
 
@@ -22,5 +22,30 @@ typedef struct {
                    const neap_recorder_sample *sample);
     void (*end_frame)(const void *telemetry);
 } neap_recorder_hook;
+
+#define NEAP_REPORT_SYMBOL "neap_recorder_report_v1" ///< a neap_report_hook
+
+typedef enum {
+    REPORT_ALLOC,
+    REPORT_RESIZE,
+    REPORT_FREE,
+    REPORT_FREE_RANGE, ///< of the blocks that end in `size` bytes from `block`
+    REPORT_MARKER,
+    REPORT_PARENT, ///< the allocator has `size` bytes from `parent`, which is empty for a root
+    REPORT_END_FRAME
+} neap_report_kind;
+
+/// One call of trace.h.
+typedef struct {
+    uint32_t kind; ///< a neap_report_kind
+    uint32_t is_offset;
+    const char *name, *parent;
+    uint64_t block, old, size;
+    const void *return_address, *frame; ///< of the function that the program called, where a stack begins
+} neap_report;
+
+typedef struct {
+    void (*report)(const neap_report *report);
+} neap_report_hook;
 
 #endif
