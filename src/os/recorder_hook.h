@@ -9,6 +9,8 @@
 #define NEAP_RECORDER_SYMBOL "neap_recorder_v2"       ///< a neap_recorder_hook
 #define NEAP_FIRST_RECORDER_SYMBOL "neap_recorder_v1" ///< one whose samples end before `overflows`
 
+enum { MAX_STACK_DEPTH = 64 };
+
 typedef struct {
     uint64_t unit; ///< a neap_unit
     uint64_t used, capacity, peak, wanted;

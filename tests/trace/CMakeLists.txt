@@ -9,7 +9,8 @@ neap_add_tests(*.c LIBRARIES trace-testing)
 # The reader is compiled again, with coverage for libFuzzer, which does not link with ThreadSanitizer's runtime.
 if(CMAKE_C_COMPILER_ID STREQUAL Clang AND NOT NEAP_SANITIZE MATCHES thread)
     set(trace ${PROJECT_SOURCE_DIR}/tools/trace)
-    add_executable(fuzz-trace-reader fuzz/reader.c support/describe.c ${trace}/chunk.c ${trace}/reader.c)
+    add_executable(fuzz-trace-reader fuzz/reader.c support/describe.c ${trace}/chunk.c ${trace}/matcher.c
+        ${trace}/number_map.c ${trace}/read_reports.c ${trace}/reader.c)
     target_compile_options(fuzz-trace-reader PRIVATE -fsanitize=fuzzer)
     target_link_options(fuzz-trace-reader PRIVATE -fsanitize=fuzzer)
     target_link_libraries(fuzz-trace-reader PRIVATE neap-tools-common PkgConfig::libzstd)

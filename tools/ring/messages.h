@@ -7,8 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_STACK_DEPTH = 64 };
-
 typedef enum {
     MESSAGE_ALLOC,         // call_message, sent after the real call
     MESSAGE_FREE,          // call_message, sent before it, so that the uses of one address cannot cross

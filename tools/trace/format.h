@@ -1,55 +1,18 @@
-// The numbers of docs/trace-format.md, and the state that a reader and a writer keep in step.
+// The limits of docs/trace-format.md, and the state that a reader and a writer keep in step.
 #ifndef NEAP_TOOLS_TRACE_FORMAT_H
 #define NEAP_TOOLS_TRACE_FORMAT_H
+
+#include "../../src/trace/encoding.h"
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-#define FORMAT_MAGIC "\x89NEAP\r\n\x1a"
-
 enum {
-    FORMAT_VERSION = 2,
-    MAGIC_SIZE = 8,
     MAX_CHUNK_SIZE = 4 << 20, ///< packed or not
     MAX_EXPANSION = 64,       ///< ties the memory that a file can ask for to its size
-    MAX_NUMBER_SIZE = 10,
     RECENT_ALLOCS = 1 << 16
 };
-
-/// Values of one kind lie together, where they compress best.
-typedef enum {
-    COLUMN_RECORDS,
-    COLUMN_STACKS,
-    COLUMN_SIZES,
-    COLUMN_BLOCKS,
-    COLUMN_TIMES,
-    COLUMN_DETAILS,
-    COLUMN_OVERFLOWS, ///< the first that a chunk may lack
-    COLUMN_USAGE,
-    COLUMN_COUNT
-} column_name;
-
-typedef enum {
-    RECORD_ALLOC,
-    RECORD_ALIGNED_ALLOC,
-    RECORD_RESIZE,
-    RECORD_FREE,
-    RECORD_FRAME,
-    RECORD_THREAD,
-    RECORD_STACK,
-    RECORD_MODULE,
-    RECORD_ALLOCATOR,
-    RECORD_ARGUMENT,
-    RECORD_END, ///< the last of version 1
-    RECORD_GAP,
-    RECORD_SHUTDOWN,
-    RECORD_OVERFLOW,
-    RECORD_USAGE,
-    RECORD_FAULTS,
-    RECORD_KERNEL_EVENTS,
-    RECORD_FIRST_VITAL = 128 ///< to skip a record from here up is to miss heap calls or frames
-} record_kind;
 
 /// Block numbers are not stored with an alloc: both sides give them out alike, the last freed first.
 typedef struct {

@@ -1,64 +1,8 @@
-#include "reader.h"
-
-#include "chunk.h"
+#include "reader_state.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
-
-struct trace_reader {
-    chunk_source source;
-    uint64_t file_size; // 0 if not known
-    column columns[COLUMN_COUNT];
-    const char *fault; // what is wrong with this chunk; from then on every number read is 0
-    bool ended;
-    trace_info info;
-    GStringChunk *texts;
-    GPtrArray *command;
-    GArray *modules, *stacks, *allocators; // of trace_module, trace_stack and trace_sample
-    GArray *gaps;                          // of trace_gap
-    bool skipped_vital_record;
-    uint32_t thread, thread_count;
-    uint64_t frame_count;
-    trace_frame frame;
-    uint64_t resident_bytes, cpu_ns; // for the next frame
-    GArray *faults, *next_faults;    // of trace_faults, for `frame` and for the next
-    trace_sample samples[TRACE_MAX_ALLOCATORS];
-    struct {
-        uint64_t frame_count, count, peak;
-    } overflows[TRACE_MAX_ALLOCATORS]; // of each sample, if it is for the frame that makes this count
-    block_numbers numbers;
-};
-
-static uint64_t refuse(trace_reader *reader, const char *fault) {
-    if (!reader->fault)
-        reader->fault = fault;
-    memset(reader->columns, 0, sizeof reader->columns);
-    return 0;
-}
-
-static uint64_t get_long_number(trace_reader *reader, column *from) {
-    uint64_t number = 0;
-    for (unsigned shift = 0; shift < 64 && from->begin != from->end; shift += 7) {
-        uint8_t byte = *from->begin++;
-        number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return number;
-    }
-    return refuse(reader, "has a number with no end");
-}
-
-static inline uint64_t get_number(trace_reader *reader, column_name name) {
-    column *from = &reader->columns[name];
-    if (from->begin != from->end && *from->begin < 0x80)
-        return *from->begin++;
-    return get_long_number(reader, from);
-}
-
-static inline uint32_t get_below(trace_reader *reader, column_name name, uint64_t limit) {
-    uint64_t number = get_number(reader, name);
-    return (uint32_t)(number < limit ? number : refuse(reader, "has a number out of range"));
-}
 
 static uint64_t get_detail(trace_reader *reader) {
     return get_number(reader, COLUMN_DETAILS);
@@ -232,19 +176,20 @@ static inline bool read_record(trace_reader *reader, trace_event *event) {
     switch (kind) {
     case RECORD_ALLOC:
         read_call(reader, TRACE_ALLOC, event);
-        return true;
+        return reader->gives_heap;
     case RECORD_ALIGNED_ALLOC:
         read_call(reader, TRACE_ALLOC, event);
         event->align = UINT32_C(1) << get_below(reader, COLUMN_DETAILS, 32);
-        return true;
+        return reader->gives_heap;
     case RECORD_RESIZE:
         read_call(reader, TRACE_RESIZE, event);
-        return true;
+        return reader->gives_heap;
     case RECORD_FREE:
         read_call(reader, TRACE_FREE, event);
-        return true;
+        return reader->gives_heap;
     case RECORD_FRAME:
         read_frame(reader, event);
+        add_reported_samples(reader);
         return true;
     case RECORD_THREAD:
         read_thread(reader);
@@ -282,7 +227,8 @@ static inline bool read_record(trace_reader *reader, trace_event *event) {
         reader->info.has_kernel_events = true;
         return false;
     default:
-        skip_record(reader, kind);
+        if (!read_reported_record(reader, kind))
+            skip_record(reader, kind);
         return false;
     }
 }
@@ -302,8 +248,18 @@ static void next_chunk(trace_reader *reader, GError **error) {
     reader->ended = !chunk_read(&reader->source, reader->columns, error);
 }
 
+// One reported record may make many events, as when it frees a range.
+static bool give_reported(reported_state *reports, trace_event *event) {
+    *event = g_array_index(reports->events, trace_event, reports->given++);
+    if (reports->given == reports->events->len)
+        reports->given = g_array_set_size(reports->events, 0)->len;
+    return true;
+}
+
 bool trace_next(trace_reader *reader, trace_event *event, GError **error) {
     while (!reader->ended && !reader->fault) {
+        if (reader->reports.events->len > 0)
+            return give_reported(&reader->reports, event);
         if (!has_record(reader))
             next_chunk(reader, error);
         else if (read_record(reader, event) && !reader->fault)
@@ -339,6 +295,8 @@ trace_reader *trace_open_stream(FILE *stream, const char *name, GError **error) 
     reader->next_faults = g_array_new(FALSE, FALSE, sizeof(trace_faults));
     reader->stacks = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(trace_stack)), 1);
     reader->info.stack_count = 1;
+    reader->gives_heap = true;
+    reported_state_init(&reader->reports, &reader->info);
 
     struct stat file;
     if (fileno(stream) >= 0 && fstat(fileno(stream), &file) == 0 && S_ISREG(file.st_mode))
@@ -371,6 +329,7 @@ void trace_close(trace_reader *reader) {
     g_array_unref(reader->gaps);
     g_array_unref(reader->faults);
     g_array_unref(reader->next_faults);
+    reported_state_clear(&reader->reports);
     g_ptr_array_unref(reader->command);
     g_string_chunk_free(reader->texts);
     g_free(reader->numbers.blocks);

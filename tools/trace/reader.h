@@ -24,6 +24,25 @@ typedef struct {
     const trace_frame *frame; ///< the only field of TRACE_FRAME; lasts until the next trace_next
 } trace_event;
 
+/// An allocator whose blocks the program reported through <neap/trace.h>.
+typedef struct {
+    const char *name;
+    uint64_t allocs; ///< resizes included
+    bool is_chosen;
+} trace_reporter;
+
+typedef struct {
+    const char *name;
+    uint64_t frame; ///< in which it was set
+} trace_marker;
+
+/// One of neap's allocators that was sampled or reported its blocks, or a parent of one.
+typedef struct {
+    const char *name;
+    const char *parent; ///< empty for a root
+    uint64_t bytes;     ///< the most that it may take
+} trace_member;
+
 /// What is known so far. The counts grow, and `ending` and `signal` are final once trace_next returns false.
 typedef struct {
     const char *const *command; ///< as given to `neap record`; ends with NULL
@@ -35,6 +54,15 @@ typedef struct {
     /// Frames say where their page faults were, and a call's `ns` leaves out the time for which its thread
     /// was preempted.
     bool has_kernel_events;
+    /// For a trace that the program wrote itself, such as "windows" and "x86_64". NULL for `neap record`'s.
+    const char *system, *processor;
+    const trace_reporter *reporters; ///< these three move as they grow
+    const trace_marker *markers;
+    const trace_member *members;
+    uint32_t reporter_count, marker_count, member_count;
+    /// Of the chosen reporters: frees where no block was ever reported, where one was freed already, and blocks
+    /// at whose address another was reported.
+    uint64_t unmatched_frees, double_frees, missing_frees;
     trace_ending ending;
     int signal; ///< of TRACE_KILLED; 0 if not known
 } trace_info;
@@ -53,6 +81,20 @@ bool trace_is_file(const char *path);
 
 void trace_close(trace_reader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace_reader, trace_close)
+
+/// Whose blocks the events are about. NULL stands for the general heap, which is never chosen with others.
+typedef struct trace_choice trace_choice;
+
+/// `pattern` is as for pattern_has_name, or with `is_name` one whole name. NULL if it is NULL or the heap's.
+trace_choice *trace_choice_new(const char *pattern, bool is_name);
+void trace_choice_free(trace_choice *choice);
+
+/// Uses up a fresh reader to find the chosen blocks that other chosen blocks lie in. Later readers of that
+/// trace leave them out, so that no byte counts twice.
+void trace_choice_learn(trace_choice *choice, trace_reader *reader);
+
+/// Before the first trace_next. The choice must outlast the reading.
+void trace_choose(trace_reader *reader, const trace_choice *choice);
 
 /// False at the end, and with `error` set for a damaged file. A file that was cut just ends.
 bool trace_next(trace_reader *reader, trace_event *event, GError **error);

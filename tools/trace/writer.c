@@ -13,7 +13,7 @@ enum {
     COLUMN_CAPACITY = (CHUNK_RECORDS + 1) * MAX_NUMBER_SIZE
 };
 G_STATIC_ASSERT(CHUNK_DETAILS + LARGEST_RECORD <= COLUMN_CAPACITY);
-// The column of records has one byte for each, and the last three end the chunk at CHUNK_DETAILS.
+// The column of records has one byte for each, and the last four end the chunk at CHUNK_DETAILS.
 G_STATIC_ASSERT(ZSTD_COMPRESSBOUND((COLUMN_DETAILS - 1) * COLUMN_CAPACITY + CHUNK_RECORDS + 1 +
                                    (COLUMN_COUNT - COLUMN_DETAILS) * CHUNK_DETAILS + LARGEST_RECORD) <=
                 MAX_CHUNK_SIZE);
@@ -25,6 +25,8 @@ struct trace_writer {
     column columns[COLUMN_COUNT];
     number_map live;                  // blocks by their addresses
     GHashTable *threads, *allocators; // the file's numbers by the caller's, and by name
+    GHashTable *reporters[2];         // one more than their numbers, by name: for addresses and for offsets
+    uint64_t last_address;
     uint32_t module_count, stack_count;
     uint64_t frame_count;
     bool has_thread;
@@ -45,11 +47,7 @@ int trace_writer_flush(trace_writer *writer) {
 }
 
 static void put_number(trace_writer *writer, column_name name, uint64_t number) {
-    uint8_t *at = writer->columns[name].end;
-    for (; number >= 0x80; number >>= 7)
-        *at++ = (uint8_t)(number | 0x80);
-    *at = (uint8_t)number;
-    writer->columns[name].end = at + 1;
+    writer->columns[name].end = encode_number(writer->columns[name].end, number);
 }
 
 static void put_detail(trace_writer *writer, uint64_t number) {
@@ -57,23 +55,22 @@ static void put_detail(trace_writer *writer, uint64_t number) {
 }
 
 static void put_text(trace_writer *writer, const char *text) {
-    size_t size = strnlen(text, TRACE_MAX_TEXT);
-    put_detail(writer, size);
     column *details = &writer->columns[COLUMN_DETAILS];
-    details->end = mempcpy(details->end, text, size);
+    details->end = encode_text(details->end, text, strnlen(text, TRACE_MAX_TEXT));
 }
 
 static bool chunk_is_full(const trace_writer *writer) {
     return column_size(writer, COLUMN_RECORDS) >= CHUNK_RECORDS ||
            column_size(writer, COLUMN_DETAILS) >= CHUNK_DETAILS ||
            column_size(writer, COLUMN_OVERFLOWS) >= CHUNK_DETAILS ||
-           column_size(writer, COLUMN_USAGE) >= CHUNK_DETAILS;
+           column_size(writer, COLUMN_USAGE) >= CHUNK_DETAILS ||
+           column_size(writer, COLUMN_REPORTS) >= CHUNK_DETAILS;
 }
 
 static void begin_record(trace_writer *writer, record_kind kind) {
     if (chunk_is_full(writer))
         trace_writer_flush(writer);
-    put_number(writer, COLUMN_RECORDS, kind);
+    *writer->columns[COLUMN_RECORDS].end++ = (uint8_t)kind;
 }
 
 trace_writer *trace_writer_new(FILE *out, const char *const *command) {
@@ -85,6 +82,8 @@ trace_writer *trace_writer_new(FILE *out, const char *const *command) {
     number_map_init(&writer->live);
     writer->threads = g_hash_table_new(NULL, NULL);
     writer->allocators = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int i = 0; i < 2; i++)
+        writer->reporters[i] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     writer->stack_count = 1;
 
     writer->failure = header_write(out);
@@ -109,6 +108,8 @@ int trace_writer_finish(trace_writer *writer, trace_ending ending, int signal) {
     number_map_destroy(&writer->live);
     g_hash_table_unref(writer->threads);
     g_hash_table_unref(writer->allocators);
+    for (int i = 0; i < 2; i++)
+        g_hash_table_unref(writer->reporters[i]);
     g_free(writer->numbers.blocks);
     g_free(writer);
     return failure;
@@ -216,6 +217,50 @@ void trace_writer_move(trace_writer *writer, uint64_t from, uint64_t to) {
 
 void trace_writer_expect(const trace_writer *writer, uint64_t address) {
     number_map_prefetch(&writer->live, address);
+}
+
+// ---- Reports ---------------------------------------------------------------------------------------------
+
+static uint32_t number_reporter(trace_writer *writer, const neap_report *report) {
+    GHashTable *known = writer->reporters[report->is_offset != 0];
+    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(known, report->name));
+    if (number == 0) {
+        number = g_hash_table_size(writer->reporters[0]) + g_hash_table_size(writer->reporters[1]) + 1;
+        g_hash_table_insert(known, g_strdup(report->name), GUINT_TO_POINTER(number));
+        begin_record(writer, RECORD_REPORTER);
+        column *reports = &writer->columns[COLUMN_REPORTS];
+        reports->end = encode_text(reports->end, report->name, strlen(report->name));
+        put_number(writer, COLUMN_REPORTS, report->is_offset != 0);
+    }
+    return number - 1;
+}
+
+// A block that the hooks have seen already is not written again.
+static void write_heap_report(trace_writer *writer, trace_call call, const neap_report *report) {
+    if (report->kind == REPORT_FREE)
+        trace_write_free(writer, call, report->block);
+    if (!takes_stack(report) || report->block == 0 || number_map_find(&writer->live, report->block)->key != 0)
+        return;
+    if (report->kind == REPORT_RESIZE)
+        trace_write_resize(writer, call, report->old, report->block, report->size);
+    else
+        trace_write_alloc(writer, call, report->block, report->size, 0);
+}
+
+void trace_write_report(trace_writer *writer, trace_call call, const neap_report *report) {
+    column *reports = &writer->columns[COLUMN_REPORTS];
+    if (!is_about_blocks(report)) {
+        begin_record(writer, record_of_report(report));
+        reports->end = encode_names(reports->end, report);
+    } else if (strcmp(report->name, GENERAL_HEAP) == 0) {
+        write_heap_report(writer, call, report);
+    } else {
+        uint32_t reporter = number_reporter(writer, report);
+        if (!writer->has_thread || writer->thread != call.thread)
+            switch_thread(writer, call.thread);
+        begin_record(writer, record_of_report(report));
+        reports->end = encode_blocks(reports->end, &writer->last_address, report, reporter, call.stack);
+    }
 }
 
 // ---- Frames ----------------------------------------------------------------------------------------------

@@ -2,6 +2,7 @@
 #ifndef NEAP_TOOLS_TRACE_WRITER_H
 #define NEAP_TOOLS_TRACE_WRITER_H
 
+#include "../../src/os/recorder_hook.h"
 #include "trace/trace.h"
 
 #include <stdio.h>
@@ -45,6 +46,9 @@ void trace_writer_move(trace_writer *writer, uint64_t from, uint64_t to);
 
 /// Says that a call on this address will soon be written, so that the cache miss overlaps other work.
 void trace_writer_expect(const trace_writer *writer, uint64_t address);
+
+/// Any report of <neap/trace.h> but a frame's end. Its names are shorter than NEAP_NAME_SIZE.
+void trace_write_report(trace_writer *writer, trace_call call, const neap_report *report);
 
 /// Ends a frame. Samples of names past TRACE_MAX_ALLOCATORS are left out.
 void trace_write_frame(trace_writer *writer, const trace_frame *frame);
