@@ -3,6 +3,7 @@
 #include "analysis/advice_json.h"
 #include "analysis/faults.h"
 #include "analysis/live.h"
+#include "analysis/reported.h"
 #include "symbols/file_index.h"
 #include "symbols/names.h"
 
@@ -249,6 +250,7 @@ void profile_dump_json(const profile *run, json_dump_callback_t put, void *data)
     add_report_advice(head, run);
     json_object_set_new(head, "live", live_json(run));
     json_object_set_new(head, "faults", faults_json(run));
+    add_reported_json(run, head);
     put_text("{", put, data);
     json_dump_callback(head, put, data, DUMP_FLAGS);
     put_text(",\"frames\":[", put, data);

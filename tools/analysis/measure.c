@@ -120,7 +120,7 @@ static void begin_listeners(player *p) {
 
 bool measure_profile(profile *run, const char *path, site_stack *stacks, uint32_t end) {
     trace_pass pass;
-    if (!pass_begin(&pass, path, "Following the blocks"))
+    if (!pass_begin(&pass, path, run->survey.choice, "Following the blocks"))
         return false;
     g_autoptr(GArray) blocks = g_array_new(FALSE, TRUE, sizeof(live_block));
     player p = {.now = {.run = run, .stacks = stacks, .end = end}, .blocks = blocks};

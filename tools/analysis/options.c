@@ -1,5 +1,6 @@
 #include "analysis/options.h"
 
+#include "../../src/trace/encoding.h"
 #include "common/arguments.h"
 #include "common/size.h"
 #include "symbols/names.h"
@@ -10,6 +11,7 @@
 enum {
     OPTION_SKIP = 0x1000,
     OPTION_RANGE,
+    OPTION_ALLOCATOR,
     OPTION_IGNORE,
     OPTION_IGNORE_DRIVER,
     OPTION_WRAPPER,
@@ -29,20 +31,37 @@ error_t path_arguments(int key, const char *argument, struct argp_state *state, 
 
 static void read_range(struct argp_state *state, const char *text) {
     profile_options *options = state->input;
-    if (options->has_first || options->has_last)
+    if (options->has_first || options->has_last || options->marked_range)
         argp_error(state, "give --range only once");
     g_auto(GStrv) ends = g_strsplit(text, ":", 0);
     bool is_pair = g_strv_length(ends) == 2;
     options->has_first = is_pair && *g_strstrip(ends[0]);
     options->has_last = is_pair && *g_strstrip(ends[1]);
-    if (!(options->has_first || options->has_last) ||
-        (options->has_first && !parse_count(ends[0], &options->first)) ||
-        (options->has_last && !parse_count(ends[1], &options->last)))
+    bool is_frames = (options->has_first || options->has_last) &&
+                     (!options->has_first || parse_count(ends[0], &options->first)) &&
+                     (!options->has_last || parse_count(ends[1], &options->last));
+    if (!is_frames && text[strspn(text, "0123456789:,.-_ ")] != '\0') {
+        options->has_first = options->has_last = false;
+        options->marked_range = text;
+    } else if (!is_frames)
         argp_error(state,
                    "--range takes the first and the last frame, such as 100:500, 100: or :500, not \"%s\"",
                    intern_printable(text));
     if (options->has_last && options->first > options->last)
         argp_error(state, "--range %s ends before it begins", intern_printable(text));
+}
+
+static void read_allocator(struct argp_state *state, char *pattern) {
+    profile_options *options = state->input;
+    if (options->allocator)
+        argp_error(state, "give --allocator only once, with commas between names");
+    options->allocator = g_strstrip(pattern);
+    g_auto(GStrv) names = g_strsplit(pattern, ",", 0);
+    if (!*names)
+        argp_error(state, "--allocator takes a name or a pattern, such as bullets or 'frame/*'");
+    for (char **name = names; names[1] && *name; name++)
+        if (g_ascii_strcasecmp(g_strstrip(*name), GENERAL_HEAP) == 0)
+            argp_error(state, "--allocator takes " GENERAL_HEAP " only alone, since others may lie in its blocks");
 }
 
 // Takes a function also as people write one, with "()" after it, and a file also with "./" before it.
@@ -75,6 +94,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         options->has_skip = true;
     } else if (key == OPTION_RANGE) {
         read_range(state, argument);
+    } else if (key == OPTION_ALLOCATOR) {
+        read_allocator(state, argument);
     } else if (key == OPTION_IGNORE) {
         read_ignore(state, argument);
     } else if (key == OPTION_IGNORE_DRIVER) {
@@ -99,7 +120,10 @@ void profile_options_clear(profile_options *options) {
 
 static const struct argp_option option_list[] = {
     {"skip", OPTION_SKIP, "N", 0, "Take the first N frames as the start-up", 0},
-    {"range", OPTION_RANGE, "A:B", 0, "Take only frames A to B, both included; either may be left out", 0},
+    {"range", OPTION_RANGE, "A:B", 0, 
+     "Take only frames A to B, both included; either may be left out or be a marker's name", 0},
+    {"allocator", OPTION_ALLOCATOR, "PATTERN", 0,
+     "Take the blocks of these allocators and not the general heap's; * and ? are wildcards", 0},
     {"ignore", OPTION_IGNORE, "PATTERN", 0,
      "Leave out allocations with this function, file or library anywhere in their stack", 0},
     {"ignore-driver", OPTION_IGNORE_DRIVER, NULL, 0, "Leave out the graphics driver's allocations", 0},

@@ -23,7 +23,7 @@ void progress_clear(void) {
     is_progress_shown = false;
 }
 
-bool pass_begin(trace_pass *pass, const char *path, const char *title) {
+bool pass_begin(trace_pass *pass, const char *path, const trace_choice *choice, const char *title) {
     *pass = (trace_pass){.title = title};
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
@@ -32,6 +32,8 @@ bool pass_begin(trace_pass *pass, const char *path, const char *title) {
         return false;
     }
     pass->reader = trace_open(path, &pass->error);
+    if (pass->reader)
+        trace_choose(pass->reader, choice);
     return pass->reader || pass_end(pass);
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 } trace_pass;
 
 /// False, after a message, if the file is no trace or cannot be read more than once.
-bool pass_begin(trace_pass *pass, const char *path, const char *title);
+bool pass_begin(trace_pass *pass, const char *path, const trace_choice *choice, const char *title);
 
 /// Closes the reader, unless the caller took it. False, after a message, if the pass stopped at damage.
 bool pass_end(trace_pass *pass);

@@ -8,6 +8,7 @@
 #include "analysis/measure.h"
 #include "analysis/name_notes.h"
 #include "analysis/stack_meter.h"
+#include "analysis/reported.h"
 #include "analysis/words.h"
 #include "common/terminal.h"
 #include "symbols/names.h"
@@ -132,11 +133,12 @@ static void rank_sites(profile *run) {
 static void add_notes(profile *run) {
     const profile_options *options = &run->options;
     words frames = count_of_words(profile_played_frames(run), "frame");
+    add_reported_notes(run);
     add_doubts(run, options->has_last ? options->last : UINT64_MAX);
     if (run->frames->len == 0)
         g_ptr_array_add(run->notes,
                         g_strdup("No frame was seen. Mark the end of each with "
-                                 "neap_telemetry_end_frame, or name a function that ends one: see "
+                                 "neap_trace_end_frame or neap_telemetry_end_frame, or name a function that ends one: see "
                                  "`neap record --help`."));
     else if (run->summary.frames == 0)
         g_ptr_array_add(run->notes, g_strdup_printf("No frame is left after the start-up: the trace has %s. "
@@ -167,12 +169,15 @@ static profile *profile_new(void) {
 
 profile *profile_read(const char *path, const profile_options *options) {
     g_autoptr(profile) run = profile_new();
-    if (!survey_read(&run->survey, path))
+    if (!survey_read(&run->survey, path, choose_allocators(path, options)))
         return NULL;
     const trace_info *info = trace_get_info(run->survey.reader);
     g_autofree char *command = g_strjoinv(" ", (char **)info->command);
     run->command = intern_printable(command);
     run->options = *options;
+    options = &run->options;
+    if (!choice_has_matched(info, options) || !find_marked_range(info, &run->options))
+        return NULL;
     run->was_cut = trace_was_cut(info->ending);
     uint32_t end = profile_played_frames(run);
     if (options->has_last && options->last < end)

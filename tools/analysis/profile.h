@@ -64,6 +64,9 @@ typedef struct {
     GPtrArray *debug_paths; ///< for symbol_search_new
     GPtrArray *ignores;     ///< patterns, or NULL
     bool ignores_driver;
+    bool allocator_is_name;   ///< and so has no wildcards
+    const char *allocator;    ///< the pattern of --allocator, or NULL
+    const char *marked_range; ///< a --range with markers. A profile's own options have it as frames too
 } profile_options;
 
 typedef struct {

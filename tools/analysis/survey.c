@@ -23,11 +23,12 @@ static void on_frame(trace_survey *survey, const trace_frame *frame) {
     survey->shutdown_allocs = 0;
 }
 
-bool survey_read(trace_survey *survey, const char *path) {
-    *survey = (trace_survey){.stacks = g_array_new(FALSE, TRUE, sizeof(stack_use)),
+bool survey_read(trace_survey *survey, const char *path, trace_choice *choice) {
+    *survey = (trace_survey){.choice = choice,
+                             .stacks = g_array_new(FALSE, TRUE, sizeof(stack_use)),
                              .frame_allocs = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
     trace_pass pass;
-    if (!pass_begin(&pass, path, "Reading the stacks"))
+    if (!pass_begin(&pass, path, choice, "Reading the stacks"))
         return false;
 
     for (trace_event event; pass_next(&pass, &event);) {
@@ -50,6 +51,7 @@ bool survey_read(trace_survey *survey, const char *path) {
 
 void survey_clear(trace_survey *survey) {
     g_clear_pointer(&survey->reader, trace_close);
+    g_clear_pointer(&survey->choice, trace_choice_free);
     g_clear_pointer(&survey->stacks, g_array_unref);
     g_clear_pointer(&survey->frame_allocs, g_array_unref);
 }

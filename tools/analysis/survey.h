@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     trace_reader *reader; ///< at its end
+    trace_choice *choice; ///< for each further reading; NULL for the general heap
     GArray *stacks;       ///< of stack_use, by number, up to the last that is used
     GArray *frame_allocs; ///< of uint64_t
     uint64_t events;
@@ -19,8 +20,8 @@ typedef struct {
     bool has_page_faults;
 } trace_survey;
 
-/// False, after a message, for an unusable trace. survey_clear is due either way.
-bool survey_read(trace_survey *survey, const char *path);
+/// False, after a message, for an unusable trace. It takes over `choice`. survey_clear is due either way.
+bool survey_read(trace_survey *survey, const char *path, trace_choice *choice);
 void survey_clear(trace_survey *survey);
 
 /// How many frames at the start look like loading: frame 0, and up to the last early frame that allocates far

@@ -191,7 +191,7 @@ static int check_against(const request *asked, const side *baseline) {
                  AS_COUNT_OF(baseline->startup_frames, "frame"));
         return EXIT_UNUSABLE;
     }
-    if (chosen.has_first && run->startup_frames > MAX(chosen.first, chosen.skip)) {
+    if (run->options.has_first && run->startup_frames > MAX(run->options.first, chosen.skip)) {
         complain("the baseline starts at frame %u, later than --range. Save it with the same --range.",
                  run->startup_frames);
         return EXIT_UNUSABLE;

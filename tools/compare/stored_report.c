@@ -244,6 +244,13 @@ bool read_stored_report(side *result, const char *path, const profile_options *o
         complain("%s is not from `neap report --json`, or is from a later version of it.", name);
         return false;
     }
+    const char *allocator = json_string_value(json_object_get(report, "allocator"));
+    if (g_ascii_strcasecmp(allocator ? allocator : "malloc",
+                           options->allocator ? intern_printable(options->allocator) : "malloc") != 0) {
+        complain("%s is a report of --allocator %s. Give the same here, or save it anew.", name,
+                 allocator ? intern_printable(allocator) : "malloc");
+        return false;
+    }
     json_error_t error;
     if (!read_report(result, report, options, &error)) {
         complain("%s is not as `neap report --json` wrote it: %s.", name, intern_printable(error.text));

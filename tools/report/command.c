@@ -66,7 +66,7 @@ static const char output_advice[] = "--folded, --html, --perfetto and --text tak
                                     "report game.neap --html report.html";
 
 static bool selects(const profile_options *given) {
-    return given->has_first || given->has_last || given->ignores || given->ignores_driver;
+    return given->has_first || given->has_last || given->marked_range || given->ignores || given->ignores_driver;
 }
 
 static weight_kind read_weight(struct argp_state *state, const char *text) {
@@ -142,7 +142,7 @@ static int put_in_file(const char *json, size_t size, void *out) {
 
 static bool write_form(const request *asked, const profile *run, FILE *out) {
     if (asked->form == FORM_TEXT)
-        return write_text(asked->trace, out);
+        return write_text(asked->trace, &asked->profile, out);
     if (asked->form == FORM_JSON)
         profile_dump_json(run, put_in_file, out);
     else if (asked->form == FORM_LIVE)

@@ -38,6 +38,6 @@ void write_html(const profile *run, FILE *out);
 void write_perfetto(const profile *run, FILE *out);
 
 /// The trace at `path` in the format of traces/README.md. False, after a message, if it cannot be read.
-bool write_text(const char *path, FILE *out);
+bool write_text(const char *path, const profile_options *options, FILE *out);
 
 #endif

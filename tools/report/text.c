@@ -1,4 +1,5 @@
 #include "analysis/pass.h"
+#include "analysis/reported.h"
 #include "report/outputs.h"
 
 enum { MALLOC_ALIGN = 16 };
@@ -46,13 +47,15 @@ static void put_event(const trace_event *event, block_names *blocks, FILE *out) 
     putc_unlocked('\n', out);
 }
 
-bool write_text(const char *path, FILE *out) {
+bool write_text(const char *path, const profile_options *options, FILE *out) {
+    g_autoptr(trace_choice) choice = choose_allocators(path, options);
     trace_pass pass;
-    if (!pass_begin(&pass, path, "Writing the text"))
+    if (!pass_begin(&pass, path, choice, "Writing the text"))
         return false;
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     block_names blocks = {numbers, 0};
     for (trace_event event; !ferror_unlocked(out) && pass_next(&pass, &event);)
         put_event(&event, &blocks, out);
-    return pass_end(&pass);
+    bool has_matched = pass.error || choice_has_matched(trace_get_info(pass.reader), options);
+    return pass_end(&pass) && has_matched;
 }

@@ -88,6 +88,7 @@ typedef struct trace_choice trace_choice;
 /// `pattern` is as for pattern_has_name, or with `is_name` one whole name. NULL if it is NULL or the heap's.
 trace_choice *trace_choice_new(const char *pattern, bool is_name);
 void trace_choice_free(trace_choice *choice);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace_choice, trace_choice_free)
 
 /// Uses up a fresh reader to find the chosen blocks that other chosen blocks lie in. Later readers of that
 /// trace leave them out, so that no byte counts twice.
