@@ -76,7 +76,7 @@ bool neap_os_start_writer(void (*run)(void)) {
 
 void neap_os_join_writer(void) {}
 
-void neap_os_nap(unsigned ms) {
+void neap_os_sleep_ms(unsigned ms) {
     (void)ms;
 }
 

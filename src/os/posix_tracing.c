@@ -63,7 +63,7 @@ void neap_os_join_writer(void) {
     (void)pthread_join(writer_thread, NULL);
 }
 
-void neap_os_nap(unsigned ms) {
+void neap_os_sleep_ms(unsigned ms) {
     int kept = errno;
     (void)nanosleep(&(struct timespec){.tv_nsec = (long)ms * 1000000}, NULL);
     errno = kept;

@@ -42,7 +42,7 @@ void neap_os_describe_failure(char *text, size_t size);
 bool neap_os_start_writer(void (*run)(void));
 void neap_os_join_writer(void);
 
-void neap_os_nap(unsigned ms);
+void neap_os_sleep_ms(unsigned ms);
 
 /// As neap_os_thread_id, but it never takes memory.
 uintptr_t neap_os_plain_thread_id(void);

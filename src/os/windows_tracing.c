@@ -49,8 +49,8 @@ void neap_os_describe_failure(char *text, size_t size) {
 }
 
 // ---- The writer's thread ---------------------------------------------------------------------------------
-// A thread cannot end while a DLL is being unloaded, so nothing could wait for it then. It keeps neap's module
-// loaded instead, until it is joined.
+// A thread cannot end while a DLL is being unloaded, so nothing could wait for it then. It keeps neap's
+// module loaded instead, until it is joined.
 
 static HANDLE writer_handle;
 static HMODULE writer_module;
@@ -78,7 +78,7 @@ void neap_os_join_writer(void) {
     (void)CloseHandle(writer_handle);
 }
 
-void neap_os_nap(unsigned ms) {
+void neap_os_sleep_ms(unsigned ms) {
     Sleep(ms);
 }
 
@@ -92,6 +92,9 @@ void neap_os_watch_process(void (*at_exit)(void), void (*in_child)(void)) {
 }
 
 // ---- Stacks and modules ----------------------------------------------------------------------------------
+
+// NOLINTNEXTLINE(readability-redundant-declaration): Wine's headers lack it
+NTSYSAPI USHORT NTAPI RtlCaptureStackBackTrace(ULONG skip, ULONG most, void **addresses, ULONG *hash);
 
 unsigned neap_os_backtrace(void **addresses, unsigned most) {
     return RtlCaptureStackBackTrace(0, most, addresses, NULL);
@@ -126,7 +129,8 @@ bool neap_os_find_module(uintptr_t address, os_module *found) {
         const unsigned char *base = (const unsigned char *)handle;
         const IMAGE_NT_HEADERS *headers = (const void *)(base + ((const IMAGE_DOS_HEADER *)handle)->e_lfanew);
         uintptr_t start = (uintptr_t)base;
-        *found = (os_module){.start = start, .end = start + headers->OptionalHeader.SizeOfImage, .bias = start};
+        *found =
+            (os_module){.start = start, .end = start + headers->OptionalHeader.SizeOfImage, .bias = start};
         read_pe_identity(base, headers, found);
         WCHAR wide[sizeof found->path] = {0};
         (void)GetModuleFileNameW(handle, wide, sizeof found->path - 1);

@@ -51,7 +51,7 @@ typedef enum {
     RECORD_PARENT,
     RECORD_SAMPLE,
     RECORD_FIRST_VITAL = 128, ///< to skip a record from here up is to miss heap calls or frames
-    RECORD_OWN_TRACE = RECORD_FIRST_VITAL
+    RECORD_OWN_TRACE = RECORD_FIRST_VITAL + RECORD_REPORTER
 } record_kind;
 
 // Each of these writes at `at`, and returns the end of what it wrote.
@@ -93,8 +93,8 @@ static inline record_kind record_of_report(const neap_report *report) {
 }
 
 /// The values of a report that is about blocks.
-static inline unsigned char *encode_blocks(unsigned char *at, uint64_t *last_address, const neap_report *report,
-                                           uint32_t reporter, uint32_t stack) {
+static inline unsigned char *encode_blocks(unsigned char *at, uint64_t *last_address,
+                                           const neap_report *report, uint32_t reporter, uint32_t stack) {
     at = encode_number(at, reporter);
     if (takes_stack(report))
         at = encode_number(at, stack);

@@ -1,5 +1,5 @@
-// Who hears of reports: `neap record`, a trace of the program's own, or both. The rest of neap reports through
-// this file.
+// Who hears of reports: `neap record`, a trace of the program's own, or both. The rest of neap reports
+// through this file.
 #ifndef NEAP_SRC_TRACE_LISTENERS_H
 #define NEAP_SRC_TRACE_LISTENERS_H
 

@@ -71,7 +71,8 @@ static void write_chunk(output_chunk *chunk, bool is_first) {
 
     unsigned char header[MAGIC_SIZE + 12 + sizeof zstd_header + PART_HEADER_SIZE + TABLE_SIZE], *at = header;
     if (is_first)
-        at = encode_fixed((unsigned char *)memcpy(at, FORMAT_MAGIC, MAGIC_SIZE) + MAGIC_SIZE, FORMAT_VERSION, 4);
+        at = encode_fixed((unsigned char *)memcpy(at, FORMAT_MAGIC, MAGIC_SIZE) + MAGIC_SIZE, FORMAT_VERSION,
+                          4);
     at = encode_fixed(encode_fixed(at, total, 4), ~total, 4);
     at = (unsigned char *)memcpy(at, zstd_header, sizeof zstd_header) + sizeof zstd_header;
     at = encode_fixed(encode_raw_block(at, TABLE_SIZE, false), COLUMN_COUNT, 4);
@@ -98,7 +99,7 @@ static void write_sealed_chunks(void) {
 static void run_writer(void) {
     trace_output *output = &neap_output;
     for (uint64_t due = 0; !load_acquire_u32(&output->is_stopping); write_sealed_chunks()) {
-        neap_os_nap(WRITER_NAP_MS);
+        neap_os_sleep_ms(WRITER_NAP_MS);
         uint64_t now = neap_os_now_ns();
         if (now < due || !neap_lock_try(&output->lock))
             continue;
@@ -131,7 +132,7 @@ static bool next_chunk_comes_free(void) {
             return true;
         if (naps == NAPS_FOR_ROOM)
             FAIL_TRACE("cannot write the trace: a write has not returned for 10 seconds");
-        neap_os_nap(WRITER_NAP_MS);
+        neap_os_sleep_ms(WRITER_NAP_MS);
     }
     return false;
 }

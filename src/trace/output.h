@@ -46,7 +46,8 @@ extern trace_output neap_output;
 
 // ---- Without the lock, by one thread at a time -----------------------------------------------------------
 
-/// Forgets the last failure, and creates the file unless there is a callback. `memory` holds two chunks or more.
+/// Forgets the last failure, and creates the file unless there is a callback. `memory` holds two chunks or
+/// more.
 bool neap_output_open(const char *path, neap_trace_writer *write, void *user, void *memory, size_t size);
 
 /// Writes what has been sealed, and closes the file.

@@ -37,7 +37,8 @@ static NEVER_INLINE void switch_to_thread(uintptr_t thread) {
     uint32_t number = recall_number(own_records.numbers, thread);
     if (number == 0)
         number = remember_number(own_records.numbers, thread, ++own_records.thread_count);
-    end_output_record(PART_DETAILS, encode_number(begin_output_record(RECORD_THREAD, PART_DETAILS), number - 1));
+    end_output_record(PART_DETAILS,
+                      encode_number(begin_output_record(RECORD_THREAD, PART_DETAILS), number - 1));
     own_records.thread = thread;
 }
 
@@ -63,7 +64,8 @@ static void add_blocks(const neap_report *report, uintptr_t thread) {
     if (NEAP_UNLIKELY_(reporter == 0))
         reporter = add_reporter(report, key);
     unsigned char *at = begin_output_record(record_of_report(report), PART_REPORTS);
-    end_output_record(PART_REPORTS, encode_blocks(at, &own_records.last_address, report, reporter - 1, stack));
+    end_output_record(PART_REPORTS,
+                      encode_blocks(at, &own_records.last_address, report, reporter - 1, stack));
     leave_output();
 }
 
@@ -89,9 +91,9 @@ static void end_with_numbers(chunk_part part, unsigned char *at, const uint64_t 
 }
 
 void neap_own_trace_add_sample(unsigned index, const char *name, const neap_recorder_sample *sample) {
-    const uint64_t numbers[] = {index,           sample->unit,      sample->used,      sample->capacity,
-                                sample->peak,    sample->wanted,    sample->failures,  sample->evictions,
-                                sample->overflows, sample->overflow_peak};
+    const uint64_t numbers[] = {
+        index,          sample->unit,     sample->used,      sample->capacity,  sample->peak,
+        sample->wanted, sample->failures, sample->evictions, sample->overflows, sample->overflow_peak};
     if (!enter_output())
         return;
     unsigned char *at = encode_name(begin_output_record(RECORD_SAMPLE, PART_REPORTS), name);
@@ -173,8 +175,8 @@ void neap_trace_stop(void) {
     neap_lock_release(&own_trace.lock);
 }
 
-// A lock's holder may be the caller of exit, in a handler of crashes, or have been ended by Windows. The trace
-// then stays cut.
+// A lock's holder may be the caller of exit, in a handler of crashes, or have been ended by Windows. The
+// trace then stays cut.
 static void stop_at_exit(void) {
     if (neap_os_plain_thread_id() == load_relaxed_u64(&neap_output.writing_thread) ||
         !neap_lock_try(&own_trace.lock))
@@ -182,7 +184,7 @@ static void stop_at_exit(void) {
     set_trace_listener(OWN_TRACE_LISTENS, false);
     bool is_free = neap_lock_try(&neap_output.lock);
     for (unsigned naps = 0; naps < NAPS_AT_EXIT && !is_free; naps++) {
-        neap_os_nap(10);
+        neap_os_sleep_ms(10);
         is_free = neap_lock_try(&neap_output.lock);
     }
     if (is_free) {
@@ -244,9 +246,11 @@ static neap_result start_own_trace(const char *path, neap_trace_writer *write, v
         return refuse_start(NEAP_BAD_ARGUMENT, "its size is below NEAP_TRACE_MIN_BUFFER");
     unsigned char *memory = buffer ? buffer : take_trace_pages(size);
     if (!memory)
-        return refuse_start(NEAP_NO_MEMORY, "the system has no pages for it; give neap_trace_start_with a buffer");
+        return refuse_start(NEAP_NO_MEMORY,
+                            "the system has no pages for it; give neap_trace_start_with a buffer");
 
-    size_t padding = padding_for((uintptr_t)memory, NEAP_CACHE_LINE), tables = round_up(size / 5, NEAP_CACHE_LINE);
+    size_t padding = padding_for((uintptr_t)memory, NEAP_CACHE_LINE),
+           tables = round_up(size / 5, NEAP_CACHE_LINE);
     memset(memory, 0, size);
     neap_prepare_stacks();
     if (!neap_output_open(path, write, user, memory + padding + tables, size - padding - tables)) {
@@ -263,7 +267,8 @@ static neap_result start_own_trace(const char *path, neap_trace_writer *write, v
     return NEAP_OK;
 }
 
-static neap_result start_alone(const char *path, neap_trace_writer *write, void *user, void *buffer, size_t size) {
+static neap_result start_alone(const char *path, neap_trace_writer *write, void *user, void *buffer,
+                               size_t size) {
     neap_lock_acquire(&own_trace.lock);
     neap_result result = start_own_trace(path, write, user, buffer, size);
     neap_lock_release(&own_trace.lock);

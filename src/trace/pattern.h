@@ -18,7 +18,8 @@ static inline bool matches_wildcards(const char *at, const char *end, const char
         if (at < end && *at == '*') {
             after_star = ++at;
             starred = name;
-        } else if (at < end && *name != '\0' && (*at == '?' || ascii_lower_case(*at) == ascii_lower_case(*name))) {
+        } else if (at < end && *name != '\0' &&
+                   (*at == '?' || ascii_lower_case(*at) == ascii_lower_case(*name))) {
             at++, name++;
         } else if (after_star && *starred != '\0') {
             at = after_star;

@@ -46,7 +46,8 @@ static void add_known_module(const os_module *module) {
 }
 
 static const known_module *known_module_at(uintptr_t return_address) {
-    for (const known_module *each = own_stacks.known; each < own_stacks.known + own_stacks.known_count; each++)
+    for (const known_module *each = own_stacks.known; each < own_stacks.known + own_stacks.known_count;
+         each++)
         if (return_address > each->start && return_address <= each->end)
             return each;
     return NULL;

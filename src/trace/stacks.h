@@ -12,7 +12,8 @@ void neap_stacks_start(void *memory, size_t size, const os_module *executable);
 /// The number of the report's stack. It returns with the output's lock, or with false if no trace is open.
 bool neap_stacks_enter(const neap_report *report, uint32_t *number);
 
-/// Without the lock: forgets the stacks and modules if a module was unloaded, as another may get its addresses.
+/// Without the lock: forgets the stacks and modules if a module was unloaded, as another may get its
+/// addresses.
 void neap_stacks_heed_unloads(void);
 
 #endif

@@ -27,8 +27,8 @@ void neap_trace_report(const neap_report *report) {
 }
 
 #define REPORT_BLOCKS(report_kind, allocator, ...)                                                           \
-    neap_trace_report(                                                                                       \
-        &(neap_report){.kind = (report_kind), .name = (allocator) ? (allocator) : GENERAL_HEAP, __VA_ARGS__})
+    neap_trace_report(&(neap_report){                                                                        \
+        .kind = (report_kind), .name = (allocator) ? (allocator) : GENERAL_HEAP, __VA_ARGS__})
 
 // Those that take a stack are never inlined, since it begins at their own return address.
 

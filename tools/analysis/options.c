@@ -61,7 +61,8 @@ static void read_allocator(struct argp_state *state, char *pattern) {
         argp_error(state, "--allocator takes a name or a pattern, such as bullets or 'frame/*'");
     for (char **name = names; names[1] && *name; name++)
         if (g_ascii_strcasecmp(g_strstrip(*name), GENERAL_HEAP) == 0)
-            argp_error(state, "--allocator takes " GENERAL_HEAP " only alone, since others may lie in its blocks");
+            argp_error(state,
+                       "--allocator takes " GENERAL_HEAP " only alone, since others may lie in its blocks");
 }
 
 // Takes a function also as people write one, with "()" after it, and a file also with "./" before it.
@@ -120,7 +121,7 @@ void profile_options_clear(profile_options *options) {
 
 static const struct argp_option option_list[] = {
     {"skip", OPTION_SKIP, "N", 0, "Take the first N frames as the start-up", 0},
-    {"range", OPTION_RANGE, "A:B", 0, 
+    {"range", OPTION_RANGE, "A:B", 0,
      "Take only frames A to B, both included; either may be left out or be a marker's name", 0},
     {"allocator", OPTION_ALLOCATOR, "PATTERN", 0,
      "Take the blocks of these allocators and not the general heap's; * and ? are wildcards", 0},

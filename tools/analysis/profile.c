@@ -7,8 +7,8 @@
 #include "analysis/live.h"
 #include "analysis/measure.h"
 #include "analysis/name_notes.h"
-#include "analysis/stack_meter.h"
 #include "analysis/reported.h"
+#include "analysis/stack_meter.h"
 #include "analysis/words.h"
 #include "common/terminal.h"
 #include "symbols/names.h"
@@ -136,10 +136,12 @@ static void add_notes(profile *run) {
     add_reported_notes(run);
     add_doubts(run, options->has_last ? options->last : UINT64_MAX);
     if (run->frames->len == 0)
-        g_ptr_array_add(run->notes,
-                        g_strdup("No frame was seen. Mark the end of each with "
-                                 "neap_trace_end_frame or neap_telemetry_end_frame, or name a function that ends one: see "
-                                 "`neap record --help`."));
+        g_ptr_array_add(
+            run->notes,
+            g_strdup(
+                "No frame was seen. Mark the end of each with "
+                "neap_trace_end_frame or neap_telemetry_end_frame, or name a function that ends one: see "
+                "`neap record --help`."));
     else if (run->summary.frames == 0)
         g_ptr_array_add(run->notes, g_strdup_printf("No frame is left after the start-up: the trace has %s. "
                                                     "Record more, or give a lower --skip or --range.",

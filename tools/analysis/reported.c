@@ -83,12 +83,14 @@ static void add_choice_notes(profile *run, const trace_info *info) {
     g_autofree char *list = reporter_list(info);
     if (has_general_heap(info)) {
         if (*list && !run->options.allocator)
-            add_note(run, g_strdup_printf("This is the general heap. --allocator shows the blocks of %s.", list));
+            add_note(run,
+                     g_strdup_printf("This is the general heap. --allocator shows the blocks of %s.", list));
         return;
     }
-    char *doubt = *list ? g_strdup_printf("The trace has no general heap. Choose with --allocator among %s.", list)
-                        : g_strdup("The trace has no general heap, and no allocator reported a block. Link "
-                                   "neap::malloc, or call neap_trace_alloc.");
+    char *doubt =
+        *list ? g_strdup_printf("The trace has no general heap. Choose with --allocator among %s.", list)
+              : g_strdup("The trace has no general heap, and no allocator reported a block. Link "
+                         "neap::malloc, or call neap_trace_alloc.");
     g_ptr_array_add(run->doubts, g_strdup(doubt));
     add_note(run, doubt);
 }
@@ -98,9 +100,10 @@ void add_reported_notes(profile *run) {
     if (!run->survey.choice)
         add_choice_notes(run, info);
     if (info->unmatched_frees > 0)
-        add_note(run, g_strdup_printf("Unmatched frees: %s. No block was reported at their addresses, perhaps "
-                                      "because it is older than the trace.",
-                                      AS_COUNT(info->unmatched_frees)));
+        add_note(run,
+                 g_strdup_printf("Unmatched frees: %s. No block was reported at their addresses, perhaps "
+                                 "because it is older than the trace.",
+                                 AS_COUNT(info->unmatched_frees)));
     if (info->double_frees > 0)
         add_note(run, g_strdup_printf("Double frees: %s. Their blocks had been freed already.",
                                       AS_COUNT(info->double_frees)));
@@ -183,8 +186,9 @@ void add_reported_json(const profile *run, json_t *report) {
     for (uint32_t i = 0; i < info->reporter_count; i++) {
         const trace_reporter *each = &info->reporters[i];
         if (!is_general_heap(each))
-            json_array_append_new(traced, json_pack("{ss sI sb}", "name", intern_printable(each->name), "allocs",
-                                                    json_count(each->allocs), "chosen", each->is_chosen));
+            json_array_append_new(traced,
+                                  json_pack("{ss sI sb}", "name", intern_printable(each->name), "allocs",
+                                            json_count(each->allocs), "chosen", each->is_chosen));
     }
     for (uint32_t i = 0; i < info->marker_count; i++)
         json_array_append_new(markers, json_pack("{ss sI}", "name", intern_printable(info->markers[i].name),
@@ -197,8 +201,8 @@ void add_reported_json(const profile *run, json_t *report) {
     }
     json_object_update_new(
         report, json_pack("{ss? so s{sI sI sI} so so}", "allocator",
-                          run->survey.choice ? intern_printable(run->options.allocator) : NULL, "traced", traced,
-                          "mistakes", "unmatched_frees", json_count(info->unmatched_frees), "double_frees",
-                          json_count(info->double_frees), "missing_frees", json_count(info->missing_frees),
-                          "markers", markers, "tree", tree));
+                          run->survey.choice ? intern_printable(run->options.allocator) : NULL, "traced",
+                          traced, "mistakes", "unmatched_frees", json_count(info->unmatched_frees),
+                          "double_frees", json_count(info->double_frees), "missing_frees",
+                          json_count(info->missing_frees), "markers", markers, "tree", tree));
 }

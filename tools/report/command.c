@@ -66,7 +66,8 @@ static const char output_advice[] = "--folded, --html, --perfetto and --text tak
                                     "report game.neap --html report.html";
 
 static bool selects(const profile_options *given) {
-    return given->has_first || given->has_last || given->marked_range || given->ignores || given->ignores_driver;
+    return given->has_first || given->has_last || given->marked_range || given->ignores ||
+           given->ignores_driver;
 }
 
 static weight_kind read_weight(struct argp_state *state, const char *text) {

@@ -92,7 +92,8 @@ static reporter_blocks *live_of(const block_matcher *matcher, uint32_t reporter)
     return &g_array_index(matcher->live, reporter_blocks, reporter);
 }
 
-static void emit(block_matcher *matcher, trace_event call, trace_event_kind kind, const matched_block *block) {
+static void emit(block_matcher *matcher, trace_event call, trace_event_kind kind,
+                 const matched_block *block) {
     if (block->number == HOLDS_OTHERS)
         return;
     call.kind = kind;
@@ -148,7 +149,8 @@ static void vacate(block_matcher *matcher, uint32_t reporter, uint64_t address, 
     free_block(matcher, slot, call);
 }
 
-static void add_block(block_matcher *matcher, uint32_t reporter, const neap_report *report, trace_event call) {
+static void add_block(block_matcher *matcher, uint32_t reporter, const neap_report *report,
+                      trace_event call) {
     vacate(matcher, reporter, report->block, call);
     uint32_t slot = matcher->first_free;
     if (slot != 0)
@@ -157,17 +159,19 @@ static void add_block(block_matcher *matcher, uint32_t reporter, const neap_repo
         slot = g_array_set_size(matcher->blocks, matcher->blocks->len + 1)->len - 1;
     uint64_t serial = ++matcher->serial;
     bool holds_others = matcher->choice && g_hash_table_contains(matcher->choice->holders, as_key(serial));
-    *block_in(matcher, slot) = (matched_block){.address = report->block,
-                                               .size = report->size,
-                                               .serial = serial,
-                                               .number = holds_others ? HOLDS_OTHERS : block_take(&matcher->numbers),
-                                               .reporter = reporter,
-                                               .is_offset = report->is_offset};
+    *block_in(matcher, slot) =
+        (matched_block){.address = report->block,
+                        .size = report->size,
+                        .serial = serial,
+                        .number = holds_others ? HOLDS_OTHERS : block_take(&matcher->numbers),
+                        .reporter = reporter,
+                        .is_offset = report->is_offset};
     list_block(matcher, slot);
     emit(matcher, call, TRACE_ALLOC, block_in(matcher, slot));
 }
 
-static void resize_block(block_matcher *matcher, uint32_t reporter, const neap_report *report, trace_event call) {
+static void resize_block(block_matcher *matcher, uint32_t reporter, const neap_report *report,
+                         trace_event call) {
     uint32_t slot = slot_to_free(matcher, reporter, report->old);
     if (slot == 0) {
         add_block(matcher, reporter, report, call);
@@ -196,11 +200,13 @@ static GTree *blocks_in_order(block_matcher *matcher, uint32_t reporter) {
 }
 
 // From the top down, as a stack frees. Only the topmost block can reach past the range.
-static void free_range(block_matcher *matcher, uint32_t reporter, const neap_report *report, trace_event call) {
+static void free_range(block_matcher *matcher, uint32_t reporter, const neap_report *report,
+                       trace_event call) {
     if (report->size == 0)
         return;
     GTree *tree = blocks_in_order(matcher, reporter);
-    uint64_t first = report->block, last = report->size == UINT64_MAX ? UINT64_MAX : last_byte_of(first, report->size);
+    uint64_t first = report->block,
+             last = report->size == UINT64_MAX ? UINT64_MAX : last_byte_of(first, report->size);
     uint64_t top = last;
     bool has_passed_one = false;
     for (GTreeNode *node; (node = node_up_to(tree, top));) {
@@ -244,7 +250,8 @@ static bool is_chosen(const block_matcher *matcher, const char *name) {
     const trace_choice *choice = matcher->choice;
     if (strcmp(name, GENERAL_HEAP) == 0)
         return !choice && matcher->info->system;
-    return choice && (strcmp(choice->pattern, name) == 0 || (!choice->is_name && pattern_has_name(choice->pattern, name)));
+    return choice && (strcmp(choice->pattern, name) == 0 ||
+                      (!choice->is_name && pattern_has_name(choice->pattern, name)));
 }
 
 uint32_t matcher_name(block_matcher *matcher, const char *name) {

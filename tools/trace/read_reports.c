@@ -104,8 +104,9 @@ static void read_sample(trace_reader *reader) {
     trace_sample *sample = &next.sample;
     next.index = get_reported(reader);
     sample->unit = get_below(reader, COLUMN_REPORTS, 2) ? NEAP_ITEMS : NEAP_BYTES;
-    uint64_t *const values[] = {&sample->used,     &sample->capacity,  &sample->peak,      &sample->wanted,
-                                &sample->failures, &sample->evictions, &sample->overflows, &sample->overflow_peak};
+    uint64_t *const values[] = {&sample->used,      &sample->capacity,     &sample->peak,
+                                &sample->wanted,    &sample->failures,     &sample->evictions,
+                                &sample->overflows, &sample->overflow_peak};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         *values[i] = get_reported(reader);
 

@@ -60,8 +60,8 @@ typedef struct {
     const trace_marker *markers;
     const trace_member *members;
     uint32_t reporter_count, marker_count, member_count;
-    /// Of the chosen reporters: frees where no block was ever reported, where one was freed already, and blocks
-    /// at whose address another was reported.
+    /// Of the chosen reporters: frees where no block was ever reported, where one was freed already, and
+    /// blocks at whose address another was reported.
     uint64_t unmatched_frees, double_frees, missing_frees;
     trace_ending ending;
     int signal; ///< of TRACE_KILLED; 0 if not known
