@@ -105,8 +105,10 @@ static inline unsigned neap_map_match_(const neap_map_group_ *group, uint32_t ta
 
 // `places` is not 0.
 static inline size_t neap_map_first_place_(unsigned places) {
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__) && defined(__x86_64__)
-    size_t place = places; // gcc would spend two more instructions on widening the builtin's int
+#if defined(NEAP_MAP_SSE2_) && defined(__x86_64__)
+    // For the builtin, gcc would spend two more instructions on widening its int, and clang would use a plain
+    // bsf, which is slow on AMD's processors.
+    size_t place = places;
     __asm__("rep bsf %k0, %k0" : "+r"(place) : : "cc");
     return place;
 #elif defined(__GNUC__) || defined(__clang__)
