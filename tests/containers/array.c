@@ -22,6 +22,19 @@ static void model_insert(model *expected, size_t index, int item) {
     expected->items[index] = item;
 }
 
+static void model_resize(model *expected, size_t count) {
+    while (expected->count < count)
+        model_insert(expected, expected->count, 0);
+    expected->count = count;
+}
+
+// Appends the items from `index` on. If there are none, they are given as NULL.
+static bool append_own_tail(ints *array, size_t index) {
+    if (index >= array->count)
+        return ints_append(array, NULL, 0);
+    return ints_append(array, &array->items[index], array->count - index);
+}
+
 // Makes one random call on both. A refused one must leave the array's fields as they were.
 static void step(ints *array, model *expected, const strict_source *source, uint64_t *seed) {
     const ints before = *array;
@@ -33,16 +46,15 @@ static void step(ints *array, model *expected, const strict_source *source, uint
     case 0: {
         size_t length = random_below(seed, count >= MOST ? 20 : (uint32_t)count + 40);
         if ((is_granted = ints_resize(array, length)))
-            for (expected->count = length < count ? length : count; expected->count < length;)
-                model_insert(expected, expected->count, 0);
+            model_resize(expected, length);
         break;
     }
     case 1:
         if ((is_granted = ints_insert(array, index, item)))
             model_insert(expected, index, item);
         break;
-    case 2: // its own tail
-        if ((is_granted = ints_append(array, index < count ? &array->items[index] : NULL, count - index)))
+    case 2:
+        if ((is_granted = append_own_tail(array, index)))
             for (size_t i = index; i < count; i++)
                 model_insert(expected, expected->count, expected->items[i]);
         break;
