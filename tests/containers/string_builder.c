@@ -19,7 +19,7 @@ static void step(neap_string *string, char *expected, const strict_source *sourc
         expected[at / 2] = '\0';
         break;
     case 1:
-        strcpy(piece, expected + at);
+        memcpy(piece, expected + at, strlen(expected + at) + 1);
         is_granted = neap_string_append(string, string->text + at);
         break;
     case 2:
@@ -45,7 +45,7 @@ static void step(neap_string *string, char *expected, const strict_source *sourc
         is_granted = neap_string_push(string, piece[0]);
     }
     if (is_granted)
-        strcpy(expected + strlen(expected), piece);
+        memcpy(expected + strlen(expected), piece, strlen(piece) + 1);
     require(source->requests - requests <= 1);
     require(is_granted == (source->requests == requests || source->requests != source->fail_at));
     require(is_granted || (string->text == before.text && string->capacity == before.capacity));
