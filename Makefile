@@ -16,7 +16,7 @@ build = cmake --preset $(1) --log-level=WARNING && cmake --build build/$(1)
 run_tests = ctest --test-dir build/$(PRESET) --parallel $$(getconf _NPROCESSORS_ONLN) --output-on-failure \
 	--no-tests=error
 # The program whose whole name ONLY is, if there is one. Any other ONLY builds everything.
-program = test-$(subst /,-,$(ONLY))
+program = $(patsubst test-example-%,example-%,test-$(subst /,-,$(ONLY)))
 
 .PHONY: demo test quick install bench platforms lint clean
 
