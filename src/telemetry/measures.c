@@ -14,15 +14,14 @@
 #include <neap/table.h>
 
 // The name is the neap_kind's.
-#define MEASURED_KINDS(X)                                                                                    \
-    X(arena, "arena")                                                                                        \
-    X(atomic_arena, "atomic arena")                                                                          \
-    X(double_stack, "double stack")                                                                          \
-    X(frames, "frames")                                                                                      \
-    X(scratch, "scratch")                                                                                    \
-    X(ring, "ring")                                                                                          \
-    X(records, "records") X(pool, "pool") X(slots, "slots") X(table, "table") X(table, "components")         \
-        X(heap, "heap") X(ranges, "ranges")
+// clang-format off
+#define MEASURED_KINDS(X) \
+    X(arena, "arena") X(atomic_arena, "atomic arena") X(double_stack, "double stack") \
+    X(frames, "frames") X(scratch, "scratch") X(ring, "ring") \
+    X(records, "records") X(pool, "pool") X(slots, "slots") \
+    X(table, "table") X(table, "components") X(heap, "heap") \
+    X(ranges, "ranges")
+// clang-format on
 
 #define OWNER_OF(type, its_region) ((neap_##type *)((uintptr_t)(its_region)-offsetof(neap_##type, region)))
 
