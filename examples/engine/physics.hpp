@@ -14,11 +14,15 @@ public:
     physics(world &now, size_t budget, neap_allocator parent)
         : memory(neap::desc("physics", budget).parent(parent).fallback(neap_libc_allocator())), now_(now),
           balls_(MOST_ENTITIES, now.entities.keys(), neap::desc("rigid bodies").parent(parent)) {
-        static neap::heap *hooked; // Bullet's hooks get no user pointer
         hooked = &memory;
         btAlignedAllocSetCustomAligned(
             [](size_t size, int align) { return hooked->alloc(size, static_cast<size_t>(align)); },
             [](void *block) { hooked->free(block); });
+    }
+    ~physics() {
+        restart();
+        btAlignedAllocSetCustomAligned(nullptr, nullptr);
+        hooked = nullptr;
     }
 
     /// Forgets what Bullet remembers between steps, such as contacts. That is in no save.
@@ -82,6 +86,7 @@ private:
     }
     static vec3 plain(const btVector3 &v) { return {v.x(), v.y(), v.z()}; }
 
+    static inline neap::heap *hooked; // Bullet's hooks get no user pointer
     world &now_;
     std::optional<scene> scene_;
     component<ball> balls_; // a ball leaves the scene when its entity is removed

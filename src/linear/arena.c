@@ -124,7 +124,7 @@ static size_t count_overflow_cleanups(const neap_arena *arena, uint64_t refused_
 static void run_cleanups_above(neap_arena *arena, size_t used, uint64_t refused_bytes) {
     size_t in_overflow;
     do {
-        while (arena->cleanup_reach > used)
+        while (arena->cleanups && arena->cleanup_reach > used)
             run_newest_cleanup(arena);
         in_overflow = arena->cleanups ? count_overflow_cleanups(arena, refused_bytes) : 0;
         for (size_t left = in_overflow; left > 0 && arena->cleanups; run_newest_cleanup(arena))
