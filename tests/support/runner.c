@@ -12,6 +12,16 @@ void end_case_early(bool is_skipped) {
     abort();
 }
 
+static int (*group_teardown)(void **);
+
+// cmocka prints a group's failed teardown, but does not count it.
+static int count_teardown(void **state) {
+    failed++; // stays if an assertion leaves the teardown
+    int result = group_teardown(state);
+    failed -= result == 0;
+    return result;
+}
+
 int run_cases(const char *group, const struct CMUnitTest *cases, size_t count, int (*setup)(void **),
               int (*teardown)(void **)) {
     const char *words = getenv("NEAP_TEST_CASE");
@@ -23,8 +33,10 @@ int run_cases(const char *group, const struct CMUnitTest *cases, size_t count, i
         if (!words || strstr(cases[i].name, words))
             chosen[chosen_count++] = cases[i];
     started += chosen_count;
-    if (chosen_count != 0)
-        failed += _cmocka_run_group_tests(group, chosen, chosen_count, setup, teardown) != 0;
+    group_teardown = teardown;
+    if (chosen_count != 0 &&
+        _cmocka_run_group_tests(group, chosen, chosen_count, setup, teardown ? count_teardown : NULL) != 0)
+        failed++;
     free(chosen);
     if (failed != 0)
         return EXIT_FAILURE;

@@ -118,18 +118,19 @@ NEAP_API_ void *valloc(size_t size) {
     return neap_malloc_alloc(size, neap_os_page_size(0));
 }
 
-NEAP_API_ void *pvalloc(size_t size) {
-    return neap_malloc_alloc(round_up(max_size(size, 1), neap_os_page_size(0)), neap_os_page_size(0));
-}
-
-// ---- Other names for free: C23's, and an old one ---------------------------------------------------------
+// ---- Old names, and C23's --------------------------------------------------------------------------------
 
 // NOLINTBEGIN(readability-redundant-declaration): only some C libraries declare them
+NEAP_API_ void *pvalloc(size_t size);
 NEAP_API_ void free_sized(void *ptr, size_t size);
 NEAP_API_ void free_aligned_sized(void *ptr, size_t alignment, size_t size);
 NEAP_API_ void cfree(void *ptr);
 NEAP_API_ int malloc_trim(size_t pad);
 // NOLINTEND(readability-redundant-declaration)
+
+void *pvalloc(size_t size) {
+    return neap_malloc_alloc(round_up(max_size(size, 1), neap_os_page_size(0)), neap_os_page_size(0));
+}
 
 __attribute__((__weak__)) void free_sized(void *ptr, size_t size) {
     (void)size;

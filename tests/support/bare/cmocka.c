@@ -22,15 +22,19 @@ static _Noreturn void leave_test(void) {
 
 static const struct CMUnitTest *current;
 static bare_outcome current_outcome;
+static void *group_state;
 
 static void run_current(void) {
-    void *state = NULL;
+    void *state = group_state;
     current->test_func(&state);
 }
 
-int bare_run(const struct CMUnitTest *tests, size_t count) {
+int bare_run(const struct CMUnitTest *tests, size_t count, int (*setup)(void **), int (*teardown)(void **)) {
     static const char *const words[] = {"OK", "SKIPPED", "FAILED"};
     int failures = 0;
+    group_state = NULL;
+    if (setup && setup(&group_state) != 0)
+        return 1;
     for (current = tests; current < tests + count; current++) {
         current_outcome = BARE_PASSED;
         enter_test(run_current);
@@ -38,7 +42,7 @@ int bare_run(const struct CMUnitTest *tests, size_t count) {
         printf("[ %8s ] %s\n", words[current_outcome], current->name);
         fflush(stdout);
     }
-    return failures;
+    return failures + (teardown && teardown(&group_state) != 0);
 }
 
 void bare_end_test(bare_outcome outcome) {

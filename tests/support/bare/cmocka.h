@@ -12,7 +12,7 @@ struct CMUnitTest {
 };
 
 /// Returns how many of the tests failed.
-int bare_run(const struct CMUnitTest *tests, size_t count);
+int bare_run(const struct CMUnitTest *tests, size_t count, int (*setup)(void **), int (*teardown)(void **));
 
 typedef enum { BARE_PASSED, BARE_SKIPPED, BARE_FAILED } bare_outcome;
 __attribute__((noreturn)) void bare_end_test(bare_outcome outcome);
@@ -27,7 +27,7 @@ static inline void bare_expect_equal(uint64_t a, uint64_t b, const char *file, i
 #define cmocka_unit_test(function)                                                                           \
     { #function, function }
 #define _cmocka_run_group_tests(group, tests, count, setup, teardown)                                        \
-    ((void)(group), (void)(setup), (void)(teardown), bare_run(tests, count))
+    ((void)(group), bare_run(tests, count, setup, teardown))
 
 #define print_message printf
 #define _skip(file, line) bare_end_test(BARE_SKIPPED)
