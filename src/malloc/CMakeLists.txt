@@ -25,7 +25,7 @@ list(FILTER malloc_sources EXCLUDE REGEX /count.c$)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     # std::bad_alloc unwinds through these, and the compiler must not take their malloc for the built-in one.
-    set(stand_in_options -fexceptions -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free)
+    set(stand_in_options -funwind-tables -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free)
 
     add_library(neap-count STATIC count.c)
     add_library(neap::count ALIAS neap-count)
