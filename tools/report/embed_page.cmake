@@ -1,18 +1,27 @@
 # Usage: cmake -DCHART_DIR=FOLDER -DOUTPUT=FILE -P embed_page.cmake
-# Joins page/ and uPlot into one page, and writes it as the C string report_page: an empty one without uPlot.
+# Joins page/ and the chart libraries into one page, and writes it as the C string report_page: an empty one without them.
 cmake_minimum_required(VERSION 3.21)
 
-set(page "")
-if(EXISTS ${CHART_DIR}/uPlot.iife.min.js)
-    file(READ ${CHART_DIR}/LICENSE chart_license)
-    file(READ ${CHART_DIR}/uPlot.min.css chart_style)
-    file(READ ${CHART_DIR}/uPlot.iife.min.js chart_script)
-    file(READ ${CMAKE_CURRENT_LIST_DIR}/page/page.css page_style)
-    foreach(name words elements charts frame sites page)
-        file(READ ${CMAKE_CURRENT_LIST_DIR}/page/${name}.js script)
-        string(APPEND page_script "${script}")
+# Sets `variable` to the files that follow, one after another.
+function(join variable folder)
+    foreach(name IN LISTS ARGN)
+        file(READ ${folder}/${name} content)
+        string(APPEND joined "${content}\n")
     endforeach()
-    file(READ ${CMAKE_CURRENT_LIST_DIR}/page/page.html template)
+    set(${variable} "${joined}" PARENT_SCOPE)
+endfunction()
+
+set(page "")
+set(sources ${CMAKE_CURRENT_LIST_DIR}/page)
+if(EXISTS ${CHART_DIR}/d3-flamegraph.umd.min.js)
+    join(chart_licenses ${CHART_DIR} uplot.LICENSE d3.LICENSE d3-flame-graph.LICENSE)
+    join(chart_style ${CHART_DIR} uPlot.min.css)
+    join(chart_script ${CHART_DIR} uPlot.iife.min.js d3.min.js d3-flamegraph.umd.min.js)
+    join(page_style ${sources} page.css)
+    file(GLOB scripts RELATIVE ${sources} ${sources}/*.js)
+    list(REMOVE_ITEM scripts words.js elements.js page.js) # the others use the first two as they load
+    join(page_script ${sources} words.js elements.js ${scripts} page.js)
+    file(READ ${sources}/page.html template)
     set(report @report@) # html.c fills this one in
     string(CONFIGURE "${template}" page @ONLY)
 endif()

@@ -1,37 +1,44 @@
-// The panel of one frame: its figures and its busiest call sites.
-
-let chosenFrame = 0;
+// The panel of the chosen frame: its figures and its busiest call sites.
 
 /** @param {Frame} frame */
 function frameSiteRows(frame) {
-  const rows = frame.sites.map(([index, allocs, size]) => {
-    const site = report.sites[index];
-    const label = text("span", "code", site.driver ? "driver: " : "", nameOf(site), text("span", "hint", contextOf(site)));
-    return Object.assign(shareRow("button", label, allocs, frame.allocs),
-      { title: `${bytes(size)} at ${nameOf(site)} ${contextOf(site)}`, onclick: () => revealSite(site) });
-  });
+  const rows = frame.sites.map(([index, allocs, size]) =>
+    Object.assign(shareRow(siteLink(index), whole(allocs), allocs, frame.allocs), { title: bytes(size) }));
   const rest = frame.sites.reduce((left, [, allocs]) => left - allocs, frame.allocs);
-  return rest > 0 ? [...rows, shareRow("div", text("span", "hint", "other sites"), rest, frame.allocs)] : rows;
+  return rest > 0 ? [...rows, shareRow(text("span", "hint", "other sites"), whole(rest), rest, frame.allocs)] : rows;
 }
 
-/** Does nothing for a number that is no frame's. @param {number} number */
-function chooseFrame(number) {
-  const frame = report.frames[number];
-  if (!frame) return;
-  chosenFrame = number;
-  inputById("frame-number").valueAsNumber = number;
-  byId("frame-figures").textContent =
-    [duration(frame.ns), countOf(frame.allocs, "allocation"), bytes(frame.bytes), countOf(frame.page_faults, "fault")]
-      .join(" · ");
-  byId("frame-cause").textContent = report.slowest.find(slow => slow.frame === number)?.explanation ??
-    `${duration(frame.allocator_ns)} in the allocator.`;
+/** Shows a problem in place of the figures, or with "" the figures again. @param {string} problem */
+function refuseFrame(problem) {
+  byId("frame-problem").textContent = problem;
+  byId("frame-facts").hidden = problem !== "";
+  byId("frame-number").ariaInvalid = String(problem !== "");
+  if (!problem) inputById("frame-number").value = String(view.frame);
+}
+
+function showFrame() {
+  const frame = report.frames[view.frame];
+  refuseFrame("");
+  byId("frame-figures").replaceChildren(...frameFigures().flatMap(({ key, title, words }) => {
+    const value = frame[key] ?? null;
+    return value === null ? [] : [text("div", "", text("dt", "", title), text("dd", "", words(value)))];
+  }));
+  byId("frame-cause").textContent = report.slowest.find(slow => slow.frame === view.frame)?.explanation ?? "";
   byId("frame-sites").replaceChildren(...frameSiteRows(frame));
-  redrawCharts();
 }
 
 function drawFrame() {
   const input = inputById("frame-number");
-  input.max = String(report.frames.length - 1);
-  input.oninput = () => chooseFrame(input.valueAsNumber);
-  chooseFrame(report.summary.ns.worst_frame);
+  input.onchange = () => {
+    const frame = parseFrame(input.value);
+    if (frame === null) refuseFrame(noSuchFrame(input.value));
+    else chooseFrame(frame);
+  };
+  byId("frame-before").onclick = () => stepFrame(-1);
+  byId("frame-after").onclick = () => stepFrame(1);
+  byId("frame-callers").onclick = () => {
+    changeView({ first: view.frame, last: view.frame, focus: "" });
+    byId("callers").scrollIntoView();
+  };
+  watch(["frame"], showFrame);
 }

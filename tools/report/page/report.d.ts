@@ -1,4 +1,4 @@
-// What the page reads of `neap report --json`, for the type checker. docs/report.md describes each key.
+// What the page reads, for the type checker: `neap report --json`, whose keys docs/report.md describes, and the history.
 
 interface Call {
   function: string | null;
@@ -62,6 +62,8 @@ interface Allocator {
   unit: "bytes" | "items";
   capacity: number;
   peak: number;
+  wanted: number;
+  overflow_peak: number;
   refusals: number;
   overflows: number;
   evictions: number;
@@ -74,7 +76,7 @@ interface NeapReport {
   notes: string[];
   played_frames: number;
   summary: Record<"frames" | "blocks" | "died_in_frame" | "ignored_allocs", number> &
-    Record<"allocs" | "game_allocs" | "driver_allocs" | "allocator_ns" | "page_faults" | "ns", Spread>;
+    Record<"allocs" | "bytes" | "game_allocs" | "driver_allocs" | "allocator_ns" | "page_faults" | "ns", Spread>;
   startup: { frames: number; allocs: number; ns: number };
   slowest: { frame: number; explanation: string }[];
   allocators: Allocator[];
@@ -82,4 +84,25 @@ interface NeapReport {
   frames: Frame[];
 }
 
-type Words = (value: number) => string;
+/** What history_json.c writes. A column of steps holds each value less the one before it. */
+interface PackedHistory {
+  span: number;
+  functions: [name: string, fileOrModule: string][];
+  // The tree of call paths, from node 1 on; node 0 is its root.
+  parent_steps: number[]; // a node's number less its parent's
+  node_functions: number[];
+  // By stack.
+  leaf_steps: number[];
+  stack_sites: number[];
+  sites: [name: string, source: string, isDriver: boolean, indexInReport: number | null][];
+  // By row of analysis/history.h.
+  frame_steps: number[];
+  stack_steps: number[];
+  ages: number[]; // `frame` less `born`
+  allocs: number[];
+  bytes: number[];
+  ns: number[];
+  blocks: number[];
+  kept: number[];
+  grown: number[];
+}

@@ -1,138 +1,124 @@
-// The table of call sites, and the details that open under each.
+// The table of call sites.
 
-/**
- * @typedef {object} Column
- * @property {string} title
- * @property {boolean} isNumber
- * @property {(left: Site, right: Site) => number} compare
- * @property {(site: Site) => Node | string} cell
- */
-
-const SITES_A_PAGE = 100;
+const SITES_A_PAGE = 30;
+let siteLimit = SITES_A_PAGE;
 
 /** @param {number} total */
 const perFrame = total => total / (report.summary.frames || 1);
 
-/** @type {(title: string, key: (site: Site) => string, cell: Column["cell"]) => Column} */
-const textColumn = (title, key, cell) =>
-  ({ title, cell, isNumber: false, compare: (left, right) => key(left).localeCompare(key(right)) });
+/** @type {(id: string, title: string, key: (site: Site) => string, cell: Column["cell"]) => Column} */
+const textColumn = (id, title, key, cell) =>
+  ({ id, title, cell, isNumber: false, compare: (left, right) => key(left).localeCompare(key(right)) });
 
-/** @type {(title: string, key: (site: Site) => number, words: (value: number, site: Site) => string) => Column} */
-const numberColumn = (title, key, words) =>
-  ({ title, cell: site => words(key(site), site), isNumber: true, compare: (left, right) => key(left) - key(right) });
+/** @type {(id: string, title: string, key: (site: Site) => number, words: (value: number, site: Site) => string) => Column} */
+const numberColumn = (id, title, key, words) =>
+  ({ id, title, cell: site => words(key(site), site), isNumber: true, compare: (left, right) => key(left) - key(right) });
 
 const columns = [
-  textColumn("Call site", nameOf, site => element("span", { className: "code", title: `${nameOf(site)} ${contextOf(site)}` },
-    nameOf(site), text("span", "hint", contextOf(site)))),
-  numberColumn("Allocs", site => perFrame(site.allocs), threeDigits),
-  numberColumn("Bytes", site => perFrame(site.bytes), bytes),
-  numberColumn("Time", site => perFrame(site.allocator_ns), duration),
-  numberColumn("In start-up", site => site.startup_allocs, whole),
-  numberColumn("Sizes", site => site.max_size, (most, site) => site.allocs ? range(site.min_size, most, bytes) : "–"),
-  numberColumn("Die in frame", site => site.died_in_frame / (site.blocks || 1),
+  textColumn("name", "Call site", nameOf, site => {
+    const cell = namedPlace(nameOf(site), sourceOf(site), () => {}); // the row takes the click
+    cell.append(element("span", { className: "context", title: contextOf(site) }, contextOf(site)));
+    return cell;
+  }),
+  numberColumn("allocs", "Allocs", site => perFrame(site.allocs), threeDigits),
+  numberColumn("bytes", "Bytes", site => perFrame(site.bytes), bytes),
+  numberColumn("time", "Time", site => perFrame(site.allocator_ns), duration),
+  numberColumn("startup", "In start-up", site => site.startup_allocs, whole),
+  numberColumn("sizes", "Sizes", site => site.max_size, (most, site) => site.allocs ? range(site.min_size, most, bytes) : "–"),
+  numberColumn("die", "Die in frame", site => site.died_in_frame / (site.blocks || 1),
     (_, site) => site.blocks ? percent(site.died_in_frame, site.blocks) : "–"),
-  textColumn("Advice", site => site.advice.action, ({ advice }) => text("span", "",
-    text("span", `advice ${advice.kind}`, advice.action), text("span", "warning", advice.exceptions.length ? "beware" : ""))),
+  textColumn("advice", "Advice", site => site.advice.action, ({ advice }) => text("span", "",
+    text("span", `advice ${advice.kind}`, advice.action), " ", text("span", "warning", advice.exceptions.length ? "beware" : ""))),
 ];
 
-const view = { column: columns[1], isDescending: true, isDriver: false, limit: SITES_A_PAGE, open: new Set() };
-
-/** @param {string} title @param {{label: string, count: number}[]} bars */
-function histogram(title, bars) {
-  const all = bars.reduce((sum, bar) => sum + bar.count, 0);
-  return text("div", "", text("h3", "", all > 0 ? title : ""),
-    ...bars.filter(bar => bar.count > 0).map(bar => shareRow("div", text("span", "", bar.label), bar.count, all)));
-}
-
-/** @param {Stack} stack @param {number} rank */
-function stackDetails(stack, rank) {
-  const calls = stack.calls.map((call, depth) => {
-    const role = ["wrapper", "chosen", ""][1 + Math.sign(depth - stack.site_depth)];
-    return text("li", `code ${role}`,
-      text("b", "", nameOf(call)), ` ${call.line ? `${call.file}:${call.line}` : sourceOf(call)}`);
-  });
-  const title = `${countOf(stack.allocs, "allocation")}, and ${whole(stack.startup_allocs)} in the start-up`;
-  return element("details", { open: rank === 0 }, text("summary", "", title), text("ol", "", ...calls));
-}
-
 /** @param {Site} site */
-function detailsRow({ advice, sizes, lifetimes, never_freed: neverFreed, stacks }) {
-  const freed = lifetimes.map(({ min, max, count }) =>
-    ({ label: max === 0 ? "their own frame" : `${range(min, max, whole)} later`, count }));
-  const facts = text("div", "facts",
-    text("div", "verdict", text("h3", "", `Advice: ${advice.action}`), text("p", "", `${advice.evidence}.`),
-      ...advice.exceptions.map(exception => text("p", "bad", `Beware: ${exception}.`)),
-      text("p", "", advice.saving ? `Saves ${advice.saving}.` : "")),
-    histogram("Sizes", sizes.map(({ min, max, count }) => ({ label: range(min, max, bytes), count }))),
-    histogram("Freed in which frame", [...freed, { label: "outlived the last", count: neverFreed }]),
-    text("div", "stacks", text("h3", "", "Busiest stacks"), ...stacks.map(stackDetails)));
-  return text("tr", "details", element("td", { colSpan: columns.length }, facts));
-}
+const ownerOf = site => site.driver ? "driver" : "game";
+const openSites = () => numbersIn(view.site).map(index => report.sites[index]);
+
+/** @type {Map<Site, HTMLElement>} */
+const siteRows = new Map();
 
 /** @param {Site} site */
 function siteRow(site) {
-  const row = text("tr", "site", ...columns.map(column => text("td", column.isNumber ? "number" : "", column.cell(site))));
-  row.tabIndex = 0;
-  row.ariaExpanded = String(view.open.has(site));
+  const row = text("tr", "site", ...columns.map(({ title, isNumber, cell }) => {
+    const node = text("td", isNumber ? "number" : "", cell(site));
+    node.dataset.title = title;
+    return node;
+  }));
   row.onclick = () => {
-    if (view.open.delete(site)) {
-      row.nextSibling?.remove();
-    } else {
-      view.open.add(site);
-      row.after(detailsRow(site));
-    }
-    row.ariaExpanded = String(view.open.has(site));
+    const open = new Set(numbersIn(view.site)), index = report.sites.indexOf(site);
+    if (!open.delete(index)) open.add(index);
+    changeView({ site: [...open].join(".") });
   };
-  row.onkeydown = event => { if (event.key === "Enter") row.click(); };
+  siteRows.set(site, row);
   return row;
 }
 
-function shownSites() {
-  const wanted = inputById("filter").value.trim().toLowerCase();
-  const sign = view.isDescending ? -1 : 1;
-  return report.sites
-    .filter(site => site.driver === view.isDriver &&
-      [nameOf(site), contextOf(site), site.file, site.module].join(" ").toLowerCase().includes(wanted))
-    .sort((left, right) => sign * view.column.compare(left, right));
+/** Leaves the rows themselves, so that the focus stays where it is. */
+function showDetails() {
+  const open = openSites();
+  for (const [site, row] of siteRows) {
+    const isOpen = open.includes(site);
+    if (row.classList.contains("open") !== isOpen) {
+      if (isOpen) row.after(detailsRow(site));
+      else row.nextSibling?.remove();
+    }
+    row.classList.toggle("open", isOpen);
+    row.querySelector("button")?.setAttribute("aria-expanded", String(isOpen));
+  }
 }
 
-/** @param {Partial<typeof view>} change */
-function changeView(change) {
-  Object.assign(view, change);
-  const shown = shownSites();
-  byId("site-rows").replaceChildren(...shown.slice(0, view.limit)
-    .flatMap(site => view.open.has(site) ? [siteRow(site), detailsRow(site)] : [siteRow(site)]));
-  const order = view.isDescending ? "descending" : "ascending";
-  columns.forEach((column, i) => { byId("site-titles").children[i].ariaSort = column === view.column ? order : null; });
-  byId("show-game").ariaPressed = String(!view.isDriver);
-  byId("show-driver").ariaPressed = String(view.isDriver);
-  byId("more-sites").hidden = shown.length <= view.limit;
-  byId("more-sites").textContent = `Show more of ${whole(shown.length)}`;
+/** @param {number} elsewhere - how many of the other owner's sites match */
+function noSitesWords(elsewhere) {
+  const [own, other] = view.owner === "game" ? ["game", "graphics driver"] : ["graphics driver", "game"];
+  if (!view.filter.trim()) return `The ${own} has no call sites.`;
+  return `No call site of the ${own} matches “${view.filter.trim()}”.` + (elsewhere ? ` The ${other} has ${whole(elsewhere)}.` : "");
 }
 
-/** @param {Site} site */
-function revealSite(site) {
-  inputById("filter").value = "";
-  Object.assign(view, { isDriver: site.driver, open: new Set([site]) });
-  const position = shownSites().indexOf(site);
-  changeView({ limit: Math.max(view.limit, position + 1) });
-  const row = /** @type {HTMLElement} */ (byId("site-rows").children[position]);
-  row.focus({ preventScroll: true });
-  row.scrollIntoView({ block: "center" });
+function showSites() {
+  const sorted = columns.find(({ id }) => id === view.sort) ?? columns[1], sign = view.order === "descending" ? -1 : 1;
+  const matching = matchingSites(report.sites, view.filter), open = openSites();
+  const listed = matching.filter(site => ownerOf(site) === view.owner).sort((left, right) => sign * sorted.compare(left, right));
+  const shown = listed.filter((site, i) => i < siteLimit || open.includes(site));
+  siteRows.clear();
+  byId("site-rows").replaceChildren(...shown.map(siteRow));
+  showDetails();
+  columns.forEach((column, i) => { byId("site-titles").children[i].ariaSort = column === sorted ? view.order : null; });
+  inputById("filter").value = view.filter;
+  byId("no-sites").textContent = listed.length ? "" : noSitesWords(matching.length);
+  byId("more-sites").hidden = shown.length === listed.length;
+  byId("more-sites").textContent = `Show more of ${whole(listed.length)}`;
+}
+
+/** @param {Site | undefined} site */
+function goToSite(site) {
+  const row = site && siteRows.get(site);
+  row?.querySelector("button")?.focus({ preventScroll: true });
+  row?.scrollIntoView({ block: "start" });
+}
+
+/** A site's name, which opens it in the table. @param {number} index */
+function siteLink(index) {
+  const site = report.sites[index];
+  return namedPlace((site.driver ? "driver: " : "") + nameOf(site), sourceOf(site) || (site.under ? `under ${site.under}` : ""), () => {
+    changeView({ site: String(index), filter: "", owner: ownerOf(site) });
+    goToSite(site);
+  });
 }
 
 function drawSites() {
-  byId("site-titles").append(...columns.map(column => {
-    const onclick = () => changeView({ column, isDescending: column === view.column ? !view.isDescending : column.isNumber });
-    return text("th", column.isNumber ? "number" : "", element("button", { onclick }, column.title));
-  }));
-  for (const isDriver of [false, true]) {
-    const allocs = report.sites.reduce((sum, site) => sum + (site.driver === isDriver ? site.allocs : 0), 0);
-    const button = byId(isDriver ? "show-driver" : "show-game");
-    button.textContent = `${isDriver ? "Graphics driver" : "Game"}: ${threeDigits(perFrame(allocs))} a frame`;
-    button.onclick = () => changeView({ isDriver });
-  }
-  byId("filter").oninput = () => changeView({});
-  byId("more-sites").onclick = () => changeView({ limit: view.limit * 2 });
-  changeView({});
+  byId("site-titles").append(...columns.map(({ id, title, isNumber }) => text("th", isNumber ? "number" : "", button("", () => {
+    const isDescending = id === view.sort ? view.order === "ascending" : isNumber;
+    changeView({ sort: id, order: isDescending ? "descending" : "ascending" });
+  }, title))));
+  /** @param {View["owner"]} owner */
+  const rate = owner => threeDigits(perFrame(report.sites.reduce((sum, site) => sum + (ownerOf(site) === owner ? site.allocs : 0), 0)));
+  addSwitch(byId("owners"), "owner", [["game", `Game: ${rate("game")} a frame`], ["driver", `Graphics driver: ${rate("driver")} a frame`]]);
+  byId("filter").oninput = () => changeView({ filter: inputById("filter").value });
+  byId("more-sites").onclick = () => {
+    siteLimit *= 3;
+    showSites();
+  };
+  watch(["filter", "owner", "sort", "order"], showSites);
+  watch(["site"], () => openSites().every(site => siteRows.has(site)) ? showDetails() : showSites());
 }

@@ -1,7 +1,7 @@
 // Numbers and names, in the words that the terminal's report has for them.
 
 /** @type {Words} */
-const whole = value => Math.round(value).toLocaleString("en-US");
+const whole = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 }).format;
 /** @type {Words} */
 const threeDigits = value => value >= 100 ? whole(value) : String(Number(value.toPrecision(value < 1 ? 2 : 3)));
 
@@ -33,6 +33,5 @@ function sourceOf(call) {
   return call.function && call.module ? addressOf(call) : "";
 }
 
-/** All that tells a site from others of its name. @param {Site} site */
-const contextOf = site =>
-  [sourceOf(site), site.under && `under ${site.under}`, site.via && `via ${site.via}`].filter(Boolean).join(" · ");
+/** What tells a site from others of its name and place. @param {Site} site */
+const contextOf = site => [site.under && `under ${site.under}`, site.via && `via ${site.via}`].filter(Boolean).join(" · ");

@@ -1,0 +1,50 @@
+// What opens under a call site: its advice, sizes, lifetimes and stacks.
+
+/** @param {string} title @param {{label: string, count: number}[]} bars */
+function histogram(title, bars) {
+  const all = bars.reduce((sum, bar) => sum + bar.count, 0);
+  return text("div", "", text("h3", "", all > 0 ? title : ""),
+    ...bars.filter(bar => bar.count > 0).map(bar => shareRow(text("span", "", bar.label), whole(bar.count), bar.count, all)));
+}
+
+/** @param {Call} call */
+const wholeSourceOf = call => call.line ? `${call.file}:${call.line}` : sourceOf(call);
+
+/** It opens at the site's own line, with the calls below that folded. @param {Stack} stack @param {number} rank */
+function stackDetails(stack, rank) {
+  const calls = stack.calls.map((call, depth) =>
+    text("li", depth === stack.site_depth ? "chosen" : "", namedPlace(nameOf(call), wholeSourceOf(call))));
+  const inner = calls.splice(0, stack.site_depth);
+  const title = `${countOf(stack.allocs, "allocation")}, and ${whole(stack.startup_allocs)} in the start-up`;
+  return element("details", { open: rank === 0 }, text("summary", "", title),
+    inner.length ? text("details", "inner", text("summary", "", `${countOf(inner.length, "call")} nearer the heap`), text("ol", "", ...inner)) : "",
+    element("ol", { tabIndex: 0 }, ...calls));
+}
+
+/** @param {Site} site */
+function copyablePlace(site) {
+  const source = place(wholeSourceOf(site) || addressOf(site));
+  const copy = button("", () => {
+    getSelection()?.selectAllChildren(source);
+    // A page from a plain http server has no navigator.clipboard.
+    const isCopied = document.execCommand("copy");
+    copy.textContent = isCopied ? "Copied" : "Selected";
+  }, "Copy");
+  return text("div", "whole-name", text("p", "code", nameOf(site)), text("p", "code", source, " ", copy));
+}
+
+/** @param {Site} site */
+function detailsRow(site) {
+  const { advice, sizes, lifetimes, never_freed: neverFreed, stacks } = site;
+  const freed = lifetimes.map(({ min, max, count }) =>
+    ({ label: max === 0 ? "their own frame" : `${range(min, max, whole)} later`, count }));
+  const facts = text("div", "facts",
+    text("div", "findings", copyablePlace(site),
+      text("div", "counsel", text("h3", "", `Advice: ${advice.action}`), text("p", "", `${advice.evidence}.`),
+        ...advice.exceptions.map(exception => text("p", "bad", `Beware: ${exception}.`)),
+        text("p", "", advice.saving ? `Saves ${advice.saving}.` : "")),
+      histogram("Sizes", sizes.map(({ min, max, count }) => ({ label: range(min, max, bytes), count }))),
+      histogram("Freed in which frame", [...freed, { label: "outlived the last", count: neverFreed }])),
+    text("div", "stacks", text("h3", "", "Busiest stacks"), ...stacks.map(stackDetails)));
+  return text("tr", "details", element("td", { colSpan: columns.length }, facts));
+}
