@@ -40,7 +40,9 @@ static call_tree *tree_new(const profile *run, bool is_bottom_up) {
     for (uint32_t i = 0; i < table->count; i++) {
         if (i % 4096 == 4095)
             progress_show("Naming the callers", (double)i / table->count);
-        if (!has_weight(&table->figures[i]) || profile_site(run, table->stacks[i].site)->is_ignored)
+        bool is_in_history = run->history.rows && g_array_index(run->survey.stacks, stack_use, i).allocs > 0;
+        if (!(is_in_history || has_weight(&table->figures[i])) ||
+            profile_site(run, table->stacks[i].site)->is_ignored)
             continue;
         g_autoptr(GPtrArray) path = call_path(run, table->stacks[i]);
         for (unsigned step = 0; step < path->len; step++)

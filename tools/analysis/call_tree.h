@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct call_tree {
     GArray *nodes;
-    uint32_t *node_of; ///< by stack; 0 for one that is ignored or has no weight
+    uint32_t *node_of; ///< by stack; 0 for one that is ignored or has neither weight nor history
 } call_tree;
 
 /// The children of a node are the functions that it calls. The profile makes this tree at the first call, and

@@ -1,5 +1,4 @@
 #include "analysis/listener.h"
-#include "analysis/words.h"
 #include "trace/number_map.h"
 
 // The rows are at most the greater of these, which keeps a page at a few megabytes.
@@ -48,23 +47,37 @@ static void add_row(historian *self, history_row change) {
 static void note(historian *self, history_row change) {
     const playback *now = self->now;
     change.frame = now->frame;
-    if ((now->is_startup || now->is_judged) && !profile_site(now->run, now->stacks[change.stack].site)->is_ignored)
+    if ((now->is_startup || now->is_judged) &&
+        !profile_site(now->run, now->stacks[change.stack].site)->is_ignored)
         add_row(self, change);
 }
 
 static void on_alloc(void *self, const trace_event *event, const live_block *block) {
-    note(self, (history_row){.stack = block->stack, .born = block->frame, .allocs = 1, .bytes = event->size,
-                             .ns = event->ns, .blocks = 1, .kept = event->size});
+    note(self, (history_row){.stack = block->stack,
+                             .born = block->frame,
+                             .allocs = 1,
+                             .bytes = event->size,
+                             .ns = event->ns,
+                             .blocks = 1,
+                             .kept = event->size});
 }
 
 static void on_resize(void *data, const trace_event *event, const live_block *block) {
     historian *self = data;
-    note(self, (history_row){.stack = event->stack, .born = self->now->frame, .allocs = 1, .bytes = event->size, .ns = event->ns});
-    note(self, (history_row){.stack = block->stack, .born = block->frame, .grown = event->size - block->size});
+    note(self, (history_row){.stack = event->stack,
+                             .born = self->now->frame,
+                             .allocs = 1,
+                             .bytes = event->size,
+                             .ns = event->ns});
+    note(self,
+         (history_row){.stack = block->stack, .born = block->frame, .grown = event->size - block->size});
 }
 
 static void on_free(void *self, const trace_event *event, const live_block *block) {
-    note(self, (history_row){.stack = block->stack, .born = block->frame, .ns = event->ns, .blocks = UINT64_MAX,
+    note(self, (history_row){.stack = block->stack,
+                             .born = block->frame,
+                             .ns = event->ns,
+                             .blocks = UINT64_MAX,
                              .kept = -block->size});
 }
 

@@ -45,6 +45,7 @@ typedef struct {
 extern const listener site_listener;      ///< site_meter.c: what each site allocates, and each frame
 extern const listener live_listener;      ///< live_meter.c: who holds the live bytes
 extern const listener allocator_listener; ///< allocator_meter.c: the program's own neap allocators
+extern const listener history_listener;   ///< history.c: each stack in each frame, for the page
 extern const listener stack_listener;     ///< stack_meter.c: what each stack allocates
 extern const listener usage_listener;     ///< usage_meter.c: resident size and CPU time; after site_listener
 extern const listener fault_listener;     ///< faults.c: where page faults happen

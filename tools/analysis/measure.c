@@ -7,7 +7,8 @@
 #include "symbols/names.h"
 
 static const listener *const listeners[] = {
-    &site_listener, &live_listener, &allocator_listener, &stack_listener, &usage_listener, &fault_listener,
+    &site_listener,  &live_listener,  &allocator_listener, &stack_listener,
+    &usage_listener, &fault_listener, &history_listener,
 };
 
 typedef struct {

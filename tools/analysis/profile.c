@@ -211,6 +211,7 @@ void profile_free(profile *run) {
     g_array_unref(run->frames);
     g_array_unref(run->sites);
     g_array_unref(run->shares);
+    g_clear_pointer(&run->history.rows, g_array_unref);
     g_array_unref(run->allocators);
     g_free(run);
 }

@@ -2,6 +2,7 @@
 #ifndef NEAP_TOOLS_PROFILE_H
 #define NEAP_TOOLS_PROFILE_H
 
+#include "analysis/history.h"
 #include "analysis/site.h"
 #include "analysis/spread.h"
 #include "analysis/survey.h"
@@ -67,6 +68,7 @@ typedef struct {
     bool allocator_is_name;   ///< and so has no wildcards
     const char *allocator;    ///< the pattern of --allocator, or NULL
     const char *marked_range; ///< a --range with markers. A profile's own options have it as frames too
+    bool keeps_history;       ///< which only the page needs
 } profile_options;
 
 typedef struct {
@@ -88,6 +90,7 @@ typedef struct {
     GArray *sites, *shares;
     struct stack_table *by_stack; ///< see stack_meter.h
     struct fault_places *faults;  ///< see faults.h; NULL if the trace has no kernel events
+    stack_history history;
     trace_survey survey;
     call_namer *namer;
 } profile;

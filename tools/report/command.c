@@ -114,6 +114,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         if (argument && (!*argument || g_str_has_prefix(argument, "--")))
             argp_error(state, "%s", output_advice);
         asked->form = key;
+        asked->profile.keeps_history = key == FORM_HTML;
         asked->output = argument && strcmp(argument, "-") != 0 ? argument : NULL;
         return 0;
     case ARGP_KEY_ARG:
@@ -166,7 +167,7 @@ static bool write_form(const request *asked, const profile *run, FILE *out) {
 static bool report(const request *asked) {
     if (asked->form == FORM_HTML && !report_page[0]) {
         complain(
-            "this build has no chart library for --html. In neap's source folder, run tools/fetch-chart, "
+            "this build has no chart libraries for --html. In neap's source folder, run tools/fetch-chart, "
             "which needs npm, and build again.");
         return false;
     }

@@ -1,4 +1,5 @@
-// The page, with its data as a line of base64 that holds gzipped JSON. No text of the program's is in the HTML.
+// The page, with its data as a line of base64 that holds gzipped JSON. No text of the program's is in the
+// HTML.
 #include "analysis/json.h"
 #include "report/outputs.h"
 

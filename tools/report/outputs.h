@@ -5,6 +5,8 @@
 #include "analysis/profile.h"
 #include "analysis/stack_meter.h"
 
+#include <jansson.h>
+
 /// One terminal screen, with the `top` busiest call sites; for 0, the few that fit.
 void write_screen(const profile *run, unsigned top, FILE *out);
 
@@ -28,11 +30,14 @@ void write_callers(const profile *run, tree_view view, unsigned top, FILE *out);
 /// A line for each path through the call tree, with its weight.
 void write_folded(const profile *run, tree_view view, FILE *out);
 
-/// The HTML page around its data; empty in a build without uPlot.
+/// The HTML page around its data; empty in a build without the chart libraries.
 extern const unsigned char report_page[];
 
-/// Needs a report_page.
+/// Needs a report_page, and a profile with its history.
 void write_html(const profile *run, FILE *out);
+
+/// The page's own data, beside the report's JSON.
+void dump_history_json(const profile *run, json_dump_callback_t put, void *data);
 
 /// Chrome's trace events: a slice for each frame, and counters.
 void write_perfetto(const profile *run, FILE *out);

@@ -19,4 +19,13 @@ export default [
       "prefer-const": "error",
     },
   },
+  {
+    // The browser test is Node's, but for the functions that it sends to the page.
+    files: ["tests/**/*.js"],
+    languageOptions: {
+      sourceType: "module",
+      globals: Object.fromEntries(["process", "document", "getSelection", "innerWidth"].map(name => [name, "readonly"])),
+    },
+    rules: { "no-undef": "error", "no-unused-vars": "error" },
+  },
 ];

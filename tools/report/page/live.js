@@ -4,9 +4,9 @@ const HOLDERS_A_PAGE = 6;
 
 /**
  * A list of the few largest, with a button for more.
- * @param {Holder[]} holders - the largest first @param {number} all - what a full bar stands for @param {string} none
+ * @param {Holder[]} holders - the largest first @param {number} all - what a full bar stands for
  */
-function holderList(holders, all, none) {
+function holderList(holders, all) {
   let shown = 0;
   const rows = text("div", ""), more = button("link", () => showMore(2 * shown));
   /** @param {number} count */
@@ -17,7 +17,7 @@ function holderList(holders, all, none) {
     more.textContent = `${whole(holders.length - shown)} more`;
   };
   showMore(HOLDERS_A_PAGE);
-  return holders.length ? text("div", "holders", rows, more) : text("p", "hint", none);
+  return text("div", "holders", rows, more);
 }
 
 /** @param {Parameters<typeof sumByStack>[0]} figure */
@@ -39,7 +39,7 @@ function showChange(id, title, sizes, counts) {
   const size = sites.reduce((sum, site) => sum + sizes[site], 0), count = sites.reduce((sum, site) => sum + counts[site], 0);
   const holders = sites.map(site => ({ label: () => pastSiteLabel(site), size: sizes[site], detail: countOf(counts[site], "block") }));
   byId(id).replaceChildren(text("h3", "", title), text("p", "", text("b", "", bytes(size)), ` in ${countOf(count, "block")}`),
-    holderList(holders, size, ""));
+    holderList(holders, size));
 }
 
 function showBetweenFrames() {
@@ -51,6 +51,41 @@ function showBetweenFrames() {
     sumBySite((row, isInRange, isNew) => isInRange && !isNew ? -blocks[row] : 0));
 }
 
+/** @param {{site: number, bytes: number, blocks: number}[]} sites @returns {Holder[]} */
+const holdersOf = sites => sites.map(({ site, bytes: size, blocks }) => ({ label: () => siteLink(site), size, detail: countOf(blocks, "block") }));
+
+/** @param {string} title @param {Holding} held @param {(Node | string)[]} when */
+const holdingPanel = (title, held, ...when) => text("div", "", text("h3", "", title),
+  text("p", "", text("b", "", bytes(held.bytes)), ` in ${countOf(held.blocks, "block")}`, ...when),
+  holderList(holdersOf(held.sites), held.bytes));
+
+/** @type {(title: string, reason: string) => HTMLElement} */
+const emptyPanel = (title, reason) => text("div", "", text("h3", "", title), text("p", "hint", reason));
+
+/** @param {string} title @param {Holding & {frame: number}} peak */
+function peakPanel(title, peak) {
+  if (peak.frame < report.frames.length) return holdingPanel(title, peak, ", in ", frameLink(peak.frame, `frame ${whole(peak.frame)}`));
+  return holdingPanel(title, peak, report.frames.length > 0 ? ", after the last frame" : "");
+}
+
+function growthPanel() {
+  const { growth, steady_growth: steady } = report.live, title = "Grows steadily";
+  if (!growth || !steady) return emptyPanel(title, "There are too few frames to tell.");
+  const change = `In all, live memory ${growth.bytes < 0 ? "shrank" : "grew"} by ${bytes(Math.abs(growth.bytes))} after the start-up.`;
+  if (steady.sites.length === 0) return emptyPanel(title, `No site does. ${change}`);
+  const holders = steady.sites.map(({ site, bytes_per_frame: size }) => ({ label: () => siteLink(site), size, detail: "a frame" }));
+  return text("div", "", text("h3", "", title), text("p", "", text("b", "", bytes(steady.bytes_per_frame)), " a frame"),
+    holderList(holders, steady.bytes_per_frame), text("p", "hint", change));
+}
+
 function drawLiveMemory() {
+  const { peak, run_peak: runPeak, never_freed: neverFreed } = report.live;
+  byId("holders").append(
+    peak ? peakPanel("Peak after the start-up", peak) : "",
+    runPeak.bytes > (peak?.bytes ?? -1) ? peakPanel("Peak of the whole run", runPeak) : "",
+    growthPanel(),
+    neverFreed ? holdingPanel("Never freed", neverFreed, ", at the exit")
+      : emptyPanel("Never freed", "This is not known, because these frames do not end with the program's exit."));
+  byId("between").hidden = report.frames.length === 0;
   watch(["first", "last"], showBetweenFrames);
 }

@@ -46,6 +46,8 @@ interface Frame {
   bytes: number;
   allocator_ns: number;
   page_faults: number;
+  live_bytes: number;
+  peak_live_bytes: number;
   sites: [site: number, allocs: number, bytes: number][];
 }
 
@@ -71,14 +73,29 @@ interface Allocator {
   used: number[];
 }
 
+interface Holding {
+  bytes: number;
+  blocks: number;
+  sites: { site: number; bytes: number; blocks: number }[];
+}
+
+interface Live {
+  peak: Holding & { frame: number } | null;
+  run_peak: Holding & { frame: number };
+  growth: { bytes: number } | null;
+  steady_growth: { bytes_per_frame: number; sites: { site: number; bytes_per_frame: number }[] } | null;
+  never_freed: Holding | null;
+}
+
 interface NeapReport {
   command: string;
   notes: string[];
   played_frames: number;
   summary: Record<"frames" | "blocks" | "died_in_frame" | "ignored_allocs", number> &
-    Record<"allocs" | "bytes" | "game_allocs" | "driver_allocs" | "allocator_ns" | "page_faults" | "ns", Spread>;
+    Record<"allocs" | "bytes" | "game_allocs" | "driver_allocs" | "allocator_ns" | "page_faults" | "ns" | "live_bytes", Spread>;
   startup: { frames: number; allocs: number; ns: number };
   slowest: { frame: number; explanation: string }[];
+  live: Live;
   allocators: Allocator[];
   sites: Site[];
   frames: Frame[];

@@ -11,27 +11,21 @@ function drawHeading() {
   byId("notes").append(...notes.map(note => text("li", "", note)));
 }
 
-/** @type {(title: string, value: string, kind: string, ...details: (Node | string)[]) => HTMLElement} */
-const figureCard = (title, value, kind, ...details) => text("div", "figure", text("h3", "", title),
-  text("p", "", text("strong", "", value), " ", text("span", "hint", kind)), text("p", "hint", ...details));
-
-/** @type {(spread: Spread, words: Words) => HTMLElement} */
-const worstLink = ({ worst, worst_frame: frame }, words) => frameLink(frame, `worst ${words(worst)}`);
-
 /** @type {(title: string, spread: Spread, words: Words) => HTMLElement} */
-const spreadCard = (title, spread, words) =>
-  figureCard(title, words(spread.median), "median", `p99 ${words(spread.p99)} · `, worstLink(spread, words));
+const spreadCard = (title, { median, p99, worst, worst_frame: frame }, words) =>
+  text("div", "figure", text("h3", "", title), text("strong", "", words(median)),
+    text("p", "hint", `p99 ${words(p99)}`), frameLink(frame, `worst ${words(worst)}`));
 
 function drawSummary() {
-  const { summary } = report, driver = summary.driver_allocs;
-  const allocations = spreadCard(driver.total > 0 ? "Game's allocations a frame" : "Allocations a frame", summary.game_allocs, whole);
-  if (driver.total > 0) allocations.append(text("p", "hint", `driver ${whole(driver.median)} · `, worstLink(driver, whole)));
-  byId("figures").append(
+  const { summary } = report, hasDriver = summary.driver_allocs.total > 0;
+  byId("cards").append(
     spreadCard("Frame time", summary.ns, duration),
-    spreadCard("Allocator time a frame", summary.allocator_ns, duration),
-    allocations,
-    spreadCard("Bytes a frame", summary.bytes, bytes),
-    figureCard("Die in their frame", summary.blocks ? percent(summary.died_in_frame, summary.blocks) : "–", "",
-      `of ${countOf(summary.blocks, "block")}`),
-    spreadCard("Page faults a frame", summary.page_faults, whole));
+    spreadCard("Allocator time", summary.allocator_ns, duration),
+    spreadCard(hasDriver ? "Game's allocs" : "Allocations", summary.game_allocs, whole),
+    hasDriver ? spreadCard("Driver's allocs", summary.driver_allocs, whole) : "",
+    spreadCard("Bytes", summary.bytes, bytes),
+    spreadCard("Live bytes", summary.live_bytes, bytes),
+    spreadCard("Page faults", summary.page_faults, whole));
+  byId("lifetime").textContent = summary.blocks ?
+    `${percent(summary.died_in_frame, summary.blocks)} of ${countOf(summary.blocks, "block")} die in their frame.` : "";
 }

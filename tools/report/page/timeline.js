@@ -6,12 +6,14 @@ const everyFrameFigure = [
   { id: "allocs", key: "allocs", title: "Allocations", tint: "allocs", words: whole },
   { id: "bytes", key: "bytes", title: "Bytes", tint: "allocs", words: bytes },
   { id: "heap", key: "allocator_ns", title: "Allocator time", tint: "time", words: duration },
+  { id: "live", key: "live_bytes", title: "Live bytes", tint: "ring", words: bytes },
+  { id: "peak", key: "peak_live_bytes", title: "Peak live", tint: "ring", words: bytes },
   { id: "faults", key: "page_faults", title: "Page faults", tint: "faults", words: whole },
 ];
 
 /** Those that this trace has. */
 const frameFigures = () => everyFrameFigure.filter(({ key }) => report.frames.some(frame => typeof frame[key] === "number"));
-const defaultCharts = () => "time.allocs.faults";
+const defaultCharts = () => "time.allocs.live.faults";
 /** @param {FrameFigure} figure */
 const isCharted = ({ id }) => view.charts.split(".").includes(id);
 
