@@ -1,4 +1,4 @@
-// The flame graph, live memory and the allocators.
+// The flame graph, live memory, page faults and the allocators.
 import assert from "node:assert/strict";
 import { eventually, MARKUP, reading } from "./reader.js";
 
@@ -15,8 +15,8 @@ async function useFlameGraph({ page, sees, button, press, enter }) {
   await seesBox("remember", ["remember: 10 KiB (10.6%)"]);
 
   await page.focus("#flame");
-  await press("ArrowDown", "ArrowDown", "Enter");
-  await sees("#flame .d3-flame-graph-label", ["all", "main", MARKUP]);
+  await press("ArrowDown", "ArrowRight", "ArrowDown", "ArrowUp", "ArrowLeft", "Enter");
+  await sees("#flame .d3-flame-graph-label", ["all", MARKUP]);
   await sees("#flame-reading", `80 KiB (85.1%) ${MARKUP}`);
   assert.equal(await page.locator("#flame title").last().textContent(), `${MARKUP}: 80 KiB (85.1%)`);
   await press("Escape");
@@ -51,15 +51,27 @@ async function useLiveMemory({ sees, seesFrame, button, enter }) {
   await sees(".allocator p", ["Peak 512 B of 1 KiB (50%)", "Wanted 3 KiB: 1 overflow of up to 2 KiB at once"]);
 }
 
+async function useFaultsAndTime({ page, sees, seesFrame, button }) {
+  await sees("#faults .share", /^clear game\.c:9 in blocks from <\/script>.* 500,500$/);
+  await button("worst 9 ms").click();
+  await seesFrame(30);
+  await sees("#frame-figures", /CPU time 9 ms.*Resident 64 MiB/);
+  await sees("#frame-faults", /^Page faults clear .* 30$/);
+  await page.locator("#faults button.name").click();
+  await sees(".details .chosen .name", [MARKUP]);
+}
+
 async function checkSpans({ sees, seesRange }) {
   await seesRange(10, 13);
   await sees("#flame-range", "in frames 9 to 14");
   await sees("#flame-reading", "600 (100%) all");
   await sees("#holders", /Never freed This is not known/);
+  await sees("#chart-toggles button", ["Frame time", "Allocations", "Bytes", "Allocator time", "Live bytes", "Peak live", "Page faults"]);
 }
 
 export function memoryTests() {
   reading("the flame graph follows the range, and keeps names as text", "game.html", useFlameGraph);
   reading("live memory has its holders, and what a range left behind", "game.html", useLiveMemory);
+  reading("faults have their places, and frames their CPU time", "game.html", useFaultsAndTime);
   reading("a long trace says which frames its callers are of", "long.html#first=10&last=13", checkSpans);
 }

@@ -25,7 +25,7 @@ static void play_game(void) {
     for (unsigned frame = 0; frame <= 1000; frame++) {
         play_temporaries("xmalloc at line 3 < sort_sprites at line 42 < draw < main", 24, 10);
         play_temporaries(LONG_NAME " at line 420 < draw < main", 32, 3);
-        play_temporaries(MARKUP " < main", 4096, 2);
+        play_temporaries(MARKUP, 4096, 2);
         play_temporaries("explode < update < main", 8, frame == 500 ? 77 : 0);
         play_temporaries("libGL.so!0x10 < present < main", 8, 1);
         play_alloc("remember < update < main", 1024);
@@ -42,10 +42,15 @@ static void play_game(void) {
                                .wanted = 3072,
                                .overflows = frame == 9,
                                .overflow_peak = 2048};
+        trace_faults faults = {TRACE_FAULT_TOUCH, play_stack("clear at line 9"), play_stack(MARKUP), frame};
         play_frame_of((trace_frame){.ns = frame == 20 ? 2 * FRAME_NS : FRAME_NS,
                                     .page_faults = frame,
                                     .samples = &sample,
-                                    .sample_count = 1});
+                                    .sample_count = 1,
+                                    .resident_bytes = 64 << 20,
+                                    .cpu_ns = frame == 30 ? 9000000 : 4000000,
+                                    .faults = &faults,
+                                    .fault_count = frame > 0});
     }
     play_free(level);
     play_end(TRACE_EXITED, 0);

@@ -25,6 +25,7 @@ function showFrame() {
   }));
   byId("frame-cause").textContent = report.slowest.find(slow => slow.frame === view.frame)?.explanation ?? "";
   byId("frame-sites").replaceChildren(...frameSiteRows(frame));
+  byId("frame-faults").replaceChildren(...frameFaultRows(frame));
 }
 
 function drawFrame() {

@@ -21,7 +21,7 @@ interface View {
 
 interface FrameFigure {
   id: string;
-  key: Exclude<keyof Frame, "sites">;
+  key: Exclude<keyof Frame, "sites" | "faults">;
   title: string;
   tint: string;
   words: Words;

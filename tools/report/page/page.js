@@ -38,6 +38,7 @@ async function drawPage() {
   }
   drawFlame();
   drawLiveMemory();
+  drawFaults();
   drawSites();
   drawNavigation();
   goToSite(openSites().at(-1));

@@ -48,6 +48,9 @@ interface Frame {
   page_faults: number;
   live_bytes: number;
   peak_live_bytes: number;
+  resident_bytes: number | null;
+  cpu_ns: number | null;
+  faults?: [place: number, count: number][];
   sites: [site: number, allocs: number, bytes: number][];
 }
 
@@ -87,15 +90,27 @@ interface Live {
   never_freed: Holding | null;
 }
 
+interface FaultPlace {
+  kind: "touch" | "allocator" | "system_call" | "lost";
+  count: number;
+  frames: number;
+  at: Call | null;
+  block: Call | null;
+  site: number | null;
+  label: string;
+}
+
 interface NeapReport {
   command: string;
   notes: string[];
   played_frames: number;
   summary: Record<"frames" | "blocks" | "died_in_frame" | "ignored_allocs", number> &
-    Record<"allocs" | "bytes" | "game_allocs" | "driver_allocs" | "allocator_ns" | "page_faults" | "ns" | "live_bytes", Spread>;
+    Record<"allocs" | "bytes" | "game_allocs" | "driver_allocs" | "allocator_ns" | "page_faults" | "ns" | "live_bytes", Spread> &
+    Record<"cpu_ns" | "resident_bytes", Spread | null>;
   startup: { frames: number; allocs: number; ns: number };
   slowest: { frame: number; explanation: string }[];
   live: Live;
+  faults: FaultPlace[] | null;
   allocators: Allocator[];
   sites: Site[];
   frames: Frame[];

@@ -20,11 +20,13 @@ function drawSummary() {
   const { summary } = report, hasDriver = summary.driver_allocs.total > 0;
   byId("cards").append(
     spreadCard("Frame time", summary.ns, duration),
+    summary.cpu_ns ? spreadCard("CPU time", summary.cpu_ns, duration) : "",
     spreadCard("Allocator time", summary.allocator_ns, duration),
     spreadCard(hasDriver ? "Game's allocs" : "Allocations", summary.game_allocs, whole),
     hasDriver ? spreadCard("Driver's allocs", summary.driver_allocs, whole) : "",
     spreadCard("Bytes", summary.bytes, bytes),
     spreadCard("Live bytes", summary.live_bytes, bytes),
+    summary.resident_bytes ? spreadCard("Resident", summary.resident_bytes, bytes) : "",
     spreadCard("Page faults", summary.page_faults, whole));
   byId("lifetime").textContent = summary.blocks ?
     `${percent(summary.died_in_frame, summary.blocks)} of ${countOf(summary.blocks, "block")} die in their frame.` : "";

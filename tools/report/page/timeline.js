@@ -3,11 +3,13 @@
 /** @type {FrameFigure[]} */
 const everyFrameFigure = [
   { id: "time", key: "ns", title: "Frame time", tint: "time", words: duration },
+  { id: "cpu", key: "cpu_ns", title: "CPU time", tint: "time", words: duration },
   { id: "allocs", key: "allocs", title: "Allocations", tint: "allocs", words: whole },
   { id: "bytes", key: "bytes", title: "Bytes", tint: "allocs", words: bytes },
   { id: "heap", key: "allocator_ns", title: "Allocator time", tint: "time", words: duration },
   { id: "live", key: "live_bytes", title: "Live bytes", tint: "ring", words: bytes },
   { id: "peak", key: "peak_live_bytes", title: "Peak live", tint: "ring", words: bytes },
+  { id: "resident", key: "resident_bytes", title: "Resident", tint: "ring", words: bytes },
   { id: "faults", key: "page_faults", title: "Page faults", tint: "faults", words: whole },
 ];
 
