@@ -63,6 +63,21 @@ TEST(check_lists_the_places_of_faults_and_no_innocent_site) {
     assert_lacks(run.out, "innocent");
 }
 
+TEST(a_nameless_driver_is_one_place_and_a_nameless_block_has_its_caller) {
+    play_begin("game.neap", "game");
+    play_alloc("0x40 < load_sprites", 1 << 20);
+    uint32_t sprites = play_stack("0x40 < load_sprites");
+    play_frame();
+    const trace_faults faults[] = {{TRACE_FAULT_TOUCH, play_stack("libGL.so!0x10"), sprites, 1},
+                                   {TRACE_FAULT_TOUCH, play_stack("libGL.so!0x20"), sprites, 2},
+                                   {TRACE_FAULT_TOUCH, play_stack("0x80"), 0, 1}};
+    play_frame_of((trace_frame){.ns = FRAME_NS, .page_faults = 4, .faults = faults, .fault_count = 3});
+    play_end(TRACE_EXITED, 0);
+    assert_has(NEAP("report", "game.neap").out,
+               " 3  libGL.so  (graphics driver), in blocks from game+0x40  under load_sprites\n"
+               "        1  game+0x80, outside the heap's blocks\n");
+}
+
 TEST(a_trace_without_kernel_events_says_that_it_cannot_know) {
     play_faulting_game(false);
     outcome run = NEAP("check", "game.neap", "--max-faults=100");
@@ -95,6 +110,25 @@ TEST(the_heaps_share_is_of_the_frame_threads_cpu_time) {
     assert_number(report, "summary.cpu_ns.median", 2 * MS);
     assert_number(report, "summary.resident_bytes.median", 8 << 20);
     assert_number(report, "summary.resident_bytes.worst_frame", 9);
+}
+
+TEST(a_slow_frame_names_the_code_that_faulted_or_says_that_its_thread_did_not_run) {
+    play_begin("game.neap", "game");
+    trace_faults touched = {TRACE_FAULT_TOUCH, play_stack("clear"), 0, 5000};
+    for (unsigned frame = 0; frame < 10; frame++)
+        play_frame_of((trace_frame){.ns = FRAME_NS, .cpu_ns = 2 * MS});
+    play_frame_of((trace_frame){.ns = FRAME_NS + 9 * MS,
+                                .cpu_ns = 11 * MS,
+                                .page_faults = 5000,
+                                .faults = &touched,
+                                .fault_count = 1});
+    play_frame_of((trace_frame){.ns = FRAME_NS + 8 * MS, .cpu_ns = 3 * MS});
+    play_frame_of((trace_frame){.ns = FRAME_NS + 7 * MS, .cpu_ns = 9 * MS});
+    play_end(TRACE_EXITED, 0);
+    json_t *slowest = at(REPORT("game.neap"), "slowest");
+    assert_has(text_at(slowest, "0.explanation"), "of its extra 9 ms, most at clear.");
+    assert_text(slowest, "1.explanation", "Its thread waited or was preempted for 7 ms of its extra 8 ms.");
+    assert_has(text_at(slowest, "2.explanation"), "Neither");
 }
 
 TEST(where_threads_take_turns_to_end_frames_the_share_is_of_the_frame_time) {
@@ -150,8 +184,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_are_summed_by_the_code_that_touched_and_the_site_of_the_block),
         cmocka_unit_test(check_lists_the_places_of_faults_and_no_innocent_site),
+        cmocka_unit_test(a_nameless_driver_is_one_place_and_a_nameless_block_has_its_caller),
         cmocka_unit_test(a_trace_without_kernel_events_says_that_it_cannot_know),
         cmocka_unit_test(the_heaps_share_is_of_the_frame_threads_cpu_time),
+        cmocka_unit_test(a_slow_frame_names_the_code_that_faulted_or_says_that_its_thread_did_not_run),
         cmocka_unit_test(where_threads_take_turns_to_end_frames_the_share_is_of_the_frame_time),
         cmocka_unit_test(without_kernel_events_only_a_call_that_its_memory_cannot_explain_is_left_out),
         cmocka_unit_test(with_kernel_events_every_long_call_is_the_allocators),

@@ -53,8 +53,11 @@ static site site_of(finding found) {
     return result;
 }
 
-site site_of_stack(call_namer *namer, trace_stack stack) {
-    return site_of(walk(namer, stack));
+site site_of_stack(const trace_survey *survey, call_namer *namer, uint32_t stack) {
+    finding found = walk(namer, trace_get_stack(survey->reader, stack));
+    site result = site_of(found);
+    result.stacks[result.stack_count++] = (site_stack){.number = stack, .site_depth = found.depth};
+    return result;
 }
 
 // What makes a site. Copies of one line, as inlining and unrolling make them, are one. The strings are

@@ -9,7 +9,7 @@
 /// the survey's stacks; free them with g_free.
 site_stack *attribute_stacks(const trace_survey *survey, call_namer *namer, GArray *sites);
 
-/// The site that a stack would belong to, without figures or stacks.
-site site_of_stack(call_namer *namer, trace_stack stack);
+/// The site that a stack would belong to, with that as its only stack and without figures.
+site site_of_stack(const trace_survey *survey, call_namer *namer, uint32_t stack);
 
 #endif

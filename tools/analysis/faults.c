@@ -16,20 +16,32 @@ typedef struct {
 
 // ---- Places ----
 
-// Without lines, the instructions of one function are one place.
+// Without lines, the instructions of one function are one place. So is the nameless code of a driver or a
+// JIT.
 static const char *toucher_label(const site *toucher) {
     const call *at = &toucher->at;
-    if (!at->source.function || at->source.file)
+    bool has_use_for_offset = !at->source.function && !toucher->is_driver && g_path_is_absolute(at->module);
+    if (at->source.file || has_use_for_offset)
         return site_label(at, toucher->is_driver);
-    g_autofree char *label = g_strconcat(at->source.function, "  ", base_name(at->module), NULL);
+    const char *function = at->source.function;
+    g_autofree char *label =
+        g_strconcat(function ? function : "", function ? "  " : "", base_name(at->module),
+                    toucher->is_driver ? "  (graphics driver)" : "", NULL);
+    return g_intern_string(label);
+}
+
+static const char *owner_label(const profile *run, const site *owner) {
+    const char *caller = profile_named_caller(run, owner);
+    g_autofree char *label =
+        g_strconcat(site_label(&owner->at, owner->is_driver), caller ? "  under " : NULL, caller, NULL);
     return g_intern_string(label);
 }
 
 // Fills in all but the figures.
 static void describe(const meter *m, fault_place *place, uint32_t stack, uint32_t block_stack) {
     const profile *run = m->now->run;
-    site toucher = site_of_stack(run->namer, trace_get_stack(run->survey.reader, stack));
-    site owner = site_of_stack(run->namer, trace_get_stack(run->survey.reader, block_stack));
+    site toucher = site_of_stack(&run->survey, run->namer, stack);
+    site owner = site_of_stack(&run->survey, run->namer, block_stack);
     g_autoptr(GString) label = g_string_new(NULL);
     if (place->kind == FAULT_IN_SYSTEM_CALL)
         g_string_append(label, "inside system calls, such as a read into fresh memory");
@@ -38,10 +50,9 @@ static void describe(const meter *m, fault_place *place, uint32_t stack, uint32_
     else if (place->kind == FAULT_IN_ALLOCATOR && stack == 0)
         g_string_append(label, "inside the allocator, as it frees blocks");
     else if (place->kind == FAULT_IN_ALLOCATOR)
-        g_string_printf(label, "inside the allocator, for %s", site_label(&toucher.at, toucher.is_driver));
+        g_string_printf(label, "inside the allocator, for %s", owner_label(run, &owner));
     else if (block_stack)
-        g_string_printf(label, "%s, in blocks from %s", toucher_label(&toucher),
-                        site_label(&owner.at, owner.is_driver));
+        g_string_printf(label, "%s, in blocks from %s", toucher_label(&toucher), owner_label(run, &owner));
     else
         g_string_printf(label, "%s, outside the heap's blocks", toucher_label(&toucher));
 

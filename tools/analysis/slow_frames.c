@@ -1,6 +1,7 @@
 #include "analysis/slow_frames.h"
 
 #include "analysis/call_path.h"
+#include "analysis/faults.h"
 #include "analysis/words.h"
 
 #include <string.h>
@@ -33,11 +34,19 @@ static odd_frame explain_crowded(const profile *run, const notable_frame *notabl
     return result;
 }
 
+// The code with the most page faults in a frame, or NULL.
+static const call *busiest_toucher(const profile *run, uint32_t frame) {
+    const fault_place *place =
+        run->faults ? g_array_index(run->faults->frames, frame_faults, frame).top[0].place : NULL;
+    return place && place->at.module ? &place->at : NULL;
+}
+
 static void explain_slow(const profile *run, const notable_frame *notable, odd_frame *slow) {
     slow->frame = notable->frame;
     const frame_figures *frame = profile_frame(run, slow->frame);
     uint64_t late = above_median(frame->ns, run->summary.ns);
     uint64_t allocator_ns = above_median(frame->allocator_ns, run->summary.allocator_ns);
+    uint64_t cpu_ns = above_median(frame->cpu_ns, run->summary.cpu_ns);
     uint64_t faults = above_median(frame->page_faults, run->summary.page_faults);
     uint64_t fault_ns = MIN(faults, late) * FAULT_NS;
     char *text = slow->explanation;
@@ -46,6 +55,10 @@ static void explain_slow(const profile *run, const notable_frame *notable, odd_f
     if (late <= run->summary.ns.median / 10) {
         slow->cause = CAUSE_NONE;
         g_strlcpy(text, "Within a tenth of the median.", size);
+    } else if (allocator_ns + fault_ns < late / 2 && frame->cpu_ns && cpu_ns < late / 2) {
+        slow->cause = CAUSE_OTHER;
+        g_snprintf(text, size, "Its thread waited or was preempted for %s of its extra %s.",
+                   AS_TIME(late - cpu_ns), AS_TIME(late));
     } else if (allocator_ns + fault_ns < late / 2) {
         slow->cause = CAUSE_OTHER;
         g_snprintf(text, size, "Neither allocations (+%s) nor page faults (+%s) explain its extra %s.",
@@ -60,8 +73,10 @@ static void explain_slow(const profile *run, const notable_frame *notable, odd_f
                    short_name(call_name(named.function)));
     } else {
         slow->cause = CAUSE_PAGE_FAULTS;
-        g_snprintf(text, size, "Page faults (+%s) explain about %s of its extra %s.", AS_COUNT(faults),
-                   AS_TIME(MIN(fault_ns, late)), AS_TIME(late));
+        const call *toucher = busiest_toucher(run, slow->frame);
+        g_snprintf(text, size, "Page faults (+%s) explain about %s of its extra %s%s%s.", AS_COUNT(faults),
+                   AS_TIME(MIN(fault_ns, late)), AS_TIME(late), toucher ? ", most at " : "",
+                   toucher ? short_name(call_name(toucher)) : "");
     }
     if (slow->cause == CAUSE_ALLOCATIONS || !is_crowded(run, slow->frame))
         return;

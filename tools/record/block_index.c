@@ -1,7 +1,5 @@
 #include "block_index.h"
 
-enum { LARGE_BLOCK = 4096 };
-
 static int compare_starts(const void *a, const void *b, void *unused) {
     (void)unused;
     uint64_t left = ((const indexed_block *)a)->address, right = ((const indexed_block *)b)->address;
@@ -47,7 +45,7 @@ static void move_block(block_index *index, uint64_t from, uint64_t to) {
         add_block(index, (indexed_block){to, block.size, block.stack});
 }
 
-void block_index_add_call(block_index *index, message_kind kind, const call_message *call) {
+void block_index_add_any_call_(block_index *index, message_kind kind, const call_message *call) {
     uint64_t parked = UINT64_MAX - call->thread; // where a block is while its thread resizes it
     if (kind == MESSAGE_RESIZE_DONE)
         remove_block(index, parked);

@@ -9,7 +9,7 @@
 
 #include <glib.h>
 
-enum { RECENT_CALLS = 128 };
+enum { LARGE_BLOCK = 4096, RECENT_CALLS = 128 };
 
 typedef struct {
     uint64_t address, size, stack;
@@ -25,9 +25,22 @@ typedef struct {
 void block_index_init(block_index *index);
 void block_index_destroy(block_index *index);
 
-void block_index_add_call(block_index *index, message_kind kind, const call_message *call);
+static inline void block_index_add_call(block_index *index, message_kind kind, const call_message *call);
 
 /// The key of the stack that allocated or last resized the block; 0 if none is found.
 uint64_t block_index_find(const block_index *index, uint64_t address);
+
+void block_index_add_any_call_(block_index *index, message_kind kind, const call_message *call);
+
+static inline void block_index_add_call(block_index *index, message_kind kind, const call_message *call) {
+    bool is_small = kind == MESSAGE_ALLOC ? call->size < LARGE_BLOCK
+                                          : kind == MESSAGE_FREE &&
+                                                !number_map_find(&index->large_starts, call->address)->number;
+    if (is_small)
+        index->recent[index->calls++ % RECENT_CALLS] =
+            (indexed_block){call->address, call->size, call->stack};
+    else
+        block_index_add_any_call_(index, kind, call);
+}
 
 #endif

@@ -96,7 +96,7 @@ static void send_placed(merger *merge) {
     g_array_set_size(merge->placed, 0);
 }
 
-static inline void place_faults_until(merger *merge, uint64_t stamp) {
+static void place_faults_until(merger *merge, uint64_t stamp) {
     for (const GArray *faults = merge->events->faults; merge->next_fault < faults->len; merge->next_fault++) {
         const page_fault *fault = &g_array_index(faults, page_fault, merge->next_fault);
         if (fault->stamp > stamp)
@@ -190,7 +190,8 @@ static void look_into_call(merger *merge, message *taken) {
 // ---- Messages --------------------------------------------------------------------------------------------
 
 void merger_add(merger *merge, message *taken) {
-    place_faults_until(merge, taken->stamp);
+    if (merge->next_fault < merge->events->faults->len)
+        place_faults_until(merge, taken->stamp);
     if (is_call(taken->kind)) {
         if (taken->body.call.ns >= SHORTEST_INTERRUPTED_NS)
             look_into_call(merge, taken);
