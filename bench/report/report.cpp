@@ -1,4 +1,6 @@
-// What `neap report` costs as a recording grows. NEAP_BENCH_HOUR=1 adds an hour of play.
+// What `neap report` costs as a recording grows, and beside heaptrack_print. NEAP_BENCH_HOUR=1 adds an hour
+// of play.
+#include "games/games.hpp"
 #include "harness/bench.hpp"
 
 #include <fcntl.h>
@@ -70,6 +72,46 @@ double peak_mib(const Recording &recording) {
     return double(recording.cost_of_report().ru_maxrss) / 1024;
 }
 
+double cpu_seconds(const Command &command) {
+    rusage usage = cost_in_child(command[0], [&] {
+        std::vector<char *> argv;
+        for (const std::string &word : command)
+            argv.push_back(const_cast<char *>(word.c_str()));
+        argv.push_back(nullptr);
+        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+        execvp(argv[0], argv.data());
+        _exit(1);
+    });
+    return (to_ns(usage.ru_utime) + to_ns(usage.ru_stime)) / 1e9;
+}
+
+// Each tool records the game itself, and then reads its own recording.
+void compare_with_heaptrack(Suite &suite, const Game &game, const Command &record_options) {
+    Row &row =
+        suite.row("report " + game.name, "The CPU time to report on a recording of " + game.title + ".", "s");
+    row.threads = 2; // so that the recording is not pinned
+    row.processes = 1;
+    row.unequal(
+        "Each prints its default report. heaptrack has named its stacks while it recorded, and neap does so "
+        "here. heaptrack_print knows no frames, and gives no advice.");
+    auto add = [&](const std::string &name, const std::string &package, Command record, Command print) {
+        if (!is_installed(record[0]) || !missing_for(game).empty())
+            row.add_missing(name, is_installed(record[0]) ? missing_for(game) : package);
+        else
+            row.add(name, [game, record, print](Run &run) {
+                Stage stage(game.video_driver);
+                Stage::time(record + game.command);
+                for (int pass = 0; pass < 3; pass++)
+                    run.record(cpu_seconds(print));
+            });
+    };
+    add("neap report", "neap",
+        Command{NEAP_COMMAND, "record", "-o", "game.neap"} + record_options + Command{"--"},
+        {NEAP_COMMAND, "report", "game.neap"});
+    add("heaptrack_print", "heaptrack", {"heaptrack", "-o", "heap"},
+        {"sh", "-c", "exec heaptrack_print heap.*"});
+}
+
 } // namespace
 
 void define(Suite &suite) {
@@ -88,6 +130,16 @@ void define(Suite &suite) {
         time.add(name, [allocs](Run &run) { run.record(ns_an_event(Recording(allocs))); });
         memory.add(name, [allocs](Run &run) { run.record(peak_mib(Recording(allocs))); });
     }
+
+    compare_with_heaptrack(suite,
+                           {"replay",
+                            "2M of OpenTTD's allocations, replayed over 4,096 stacks",
+                            "dummy",
+                            {REPLAY, "2000000"},
+                            0,
+                            0},
+                           {"--frame-function", "sched_yield"});
+    compare_with_heaptrack(suite, LOVE, {});
 }
 
 } // namespace bench

@@ -105,6 +105,17 @@ TEST(the_first_screen_names_the_peaks_owner) {
                "at the peak in frame 2, 58% held by find_path");
 }
 
+TEST(resident_size_is_shown_if_the_trace_has_it) {
+    assert_lacks(NEAP("report", "game.neap", "--live").out, "resident");
+    play_begin("resident.neap", "game");
+    for (unsigned frame = 0; frame < 4; frame++) {
+        play_alloc("keep", 100);
+        play_frame_of((trace_frame){.ns = FRAME_NS, .resident_bytes = frame == 2 ? 8192 : 4096});
+    }
+    play_end(TRACE_EXITED, 0);
+    assert_has(NEAP("report", "resident.neap", "--live").out, "8 KiB resident, after frame 2, with 300 B");
+}
+
 TEST(a_program_without_frames_has_a_peak_and_leaks) {
     play_begin("tool.neap", "tool");
     play_alloc("keep", 10);
@@ -187,6 +198,7 @@ int main(void) {
         cmocka_unit_test(only_a_program_that_exited_is_known_to_have_never_freed_a_block),
         cmocka_unit_test(ignored_blocks_count_nowhere_so_the_peak_may_move),
         cmocka_unit_test(the_first_screen_names_the_peaks_owner),
+        cmocka_unit_test(resident_size_is_shown_if_the_trace_has_it),
         cmocka_unit_test(a_program_without_frames_has_a_peak_and_leaks),
         cmocka_unit_test(random_play_agrees_with_a_model),
     };

@@ -147,13 +147,29 @@ static void add_to_total(live_figures *total, const live_figures *live) {
     total->slack += live->slack;
 }
 
+static bool is_in_module(const trace_reader *reader, trace_place place, const char *prefix) {
+    return place.module != TRACE_NO_MODULE &&
+           g_str_has_prefix(base_name(trace_get_module(reader, place.module).path), prefix);
+}
+
+// libstdc++ takes one block as it is loaded, from which to throw when memory runs out, and keeps it on
+// purpose.
+static bool is_exception_reserve(const trace_reader *reader, const live_block *block) {
+    trace_stack stack = trace_get_stack(reader, block->stack);
+    return stack.depth >= 2 && is_in_module(reader, stack.places[0], "libstdc++.so") &&
+           is_in_module(reader, stack.places[1], "ld-linux");
+}
+
 static void end(void *self) {
     meter *m = self;
     profile *run = m->now->run;
     run->has_exit = trace_get_info(run->survey.reader)->ending == TRACE_EXITED &&
                     m->now->end == profile_played_frames(run);
-    if (run->has_exit)
-        keep_holdings(m, LIVE_NEVER_FREED);
+    for (uint32_t i = 0; run->has_exit && i < m->now->block_count; i++) {
+        const live_block *block = &m->now->blocks[i];
+        if (block->serial != 0 && !is_exception_reserve(run->survey.reader, block))
+            add_block(m->now, LIVE_NEVER_FREED, block);
+    }
     for (uint32_t i = 0; i < run->sites->len; i++) {
         live_figures *live = &profile_site(run, i)->live;
         live->held[LIVE_PEAK] = held_at_peak(m, &m->holders[i], LIVE_PEAK);

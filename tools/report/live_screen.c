@@ -130,12 +130,22 @@ static void put_steady_growth(const profile *run, unsigned top, FILE *out) {
                 "  Other sites shrank by over half as much, so these blocks may only replace older ones.\n");
 }
 
+static void put_resident_size(const profile *run, FILE *out) {
+    spread resident = run->summary.resident_bytes;
+    if (resident.worst > 0)
+        fprintf(out,
+                "  The whole process had at most %s resident, after frame %u, with %s of the heap live.\n",
+                AS_BYTES(resident.worst), resident.worst_frame,
+                AS_BYTES(profile_frame(run, resident.worst_frame)->live_bytes));
+}
+
 void write_live(const profile *run, unsigned top, FILE *out) {
     top = top ? top : SITES;
     fprintf(out, "%s%s%s: %s\n", style(out, STYLE_BOLD), run->command, style(out, STYLE_PLAIN),
             AS_COUNT_OF(profile_played_frames(run), "frame"));
     if (run->summary.frames > 0) {
         put_live_heading(run, "", out);
+        put_resident_size(run, out);
         put_set(run, LIVE_PEAK, "Peak", top, out);
     }
     if (has_higher_run_peak(run))
