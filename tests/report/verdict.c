@@ -152,6 +152,7 @@ static void play_late_frees(unsigned frame) {
     play_temporaries("sort", 1024, 2);
     play_free(frame ? text : 0);
     text = play_alloc("label", 16);
+    play_temporaries("screenshot", frame == 9 ? 4 << 20 : 16, 1);
     play_call.thread = 1;
     play_temporaries("job", 16, 1);
     play_call.thread = 0;

@@ -50,7 +50,8 @@ void add_site_advice(json_t *object, const profile *run, const site *which) {
                       json_count(which->figures.busiest_frame), "summary", given.burst.summary);
     json_object_set_new(object, "burst", burst);
     json_object_set_new(object, "own_call",
-                        given.own.library && given.own.at ? call_json(given.own.at) : json_null());
+                        given.own.library && given.own.at && !which->is_driver ? call_json(given.own.at)
+                                                                               : json_null());
 }
 
 static json_t *verdict_json(const profile *run) {

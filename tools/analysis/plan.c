@@ -51,9 +51,13 @@ static int busier(const void *a, const void *b) {
     return compare_numbers(((const plan_entry *)b)->allocs, ((const plan_entry *)a)->allocs);
 }
 
-// A site with a caveat is left out: a block that outlives its frame, another thread, or a burst.
-static bool may_share_arena(const advice *given) {
-    return given->kind == ADVICE_FRAME_ARENA && given->in_flight == 1 && given->exception_count == 0;
+// Left out are the sites with a caveat, such as another thread, and those whose one large frame would set the
+// size.
+static bool may_share_arena(const profile *run, const site_figures *seen, const advice *given) {
+    bool has_spike =
+        seen->peak_frame_bytes > 1 << 20 && (double)seen->peak_frame_bytes > 10 * per_frame(run, seen->bytes);
+    return given->kind == ADVICE_FRAME_ARENA && given->in_flight == 1 && given->exception_count == 0 &&
+           !has_spike;
 }
 
 // A call into a library is taken to have its bursts as the busiest site behind it has.
@@ -82,7 +86,7 @@ program_plan *plan_new(const profile *run) {
         plan->advised += saves_allocations(&given);
         plan->growing += given.kind == ADVICE_GROWTH;
         plan->saved_allocs += given.saved_allocs;
-        next.shares_arena = may_share_arena(&given);
+        next.shares_arena = may_share_arena(run, &next.site->figures, &given);
         add_entry(plan, next, &given);
         if (!next.shares_arena)
             continue;
