@@ -74,7 +74,7 @@ static void play_sorter(unsigned frame) {
 TEST(one_function_whose_blocks_all_die_in_their_frame_gets_a_scope) {
     json_t *report = report_of(play_sorter);
     assert_text(report, "verdict.action",
-                "Put a scope around sort: an arena of 192 KiB takes 80% of the allocations.");
+                "Put a scope around sort in draw: an arena of 192 KiB takes 80% of the allocations.");
     g_autofree char *program = read_file(TEST_FOLDER "/programs/recipes.c");
     json_t *code = at(report, "verdict.code");
     assert_int_equal(json_array_size(code), 7);
@@ -98,6 +98,41 @@ TEST(a_rare_leak_comes_first) {
     assert_lacks(screen, "Nothing");
 }
 
+static void play_turnover(unsigned frame) {
+    static uint64_t loaded[FRAMES + 1];
+    for (unsigned i = 1; frame == 0 && i <= FRAMES; i++)
+        loaded[i] = play_alloc("load < main", 64);
+    play_free(frame ? loaded[frame] : 0);
+    play_alloc("respawn < main", 64);
+}
+
+TEST(slight_growth_that_others_make_up_for_is_no_next_step) {
+    json_t *report = report_of(play_turnover);
+    assert_text(site_in(report, "respawn"), "advice.kind", "growth");
+    assert_text(report, "verdict.next_step", "nothing");
+}
+
+static void play_everything(unsigned frame) {
+    static const trace_sample samples[] = {{.name = "a"}, {.name = "b"}, {.name = "c"},
+                                           {.name = "d"}, {.name = "e"}, {.name = "f"}};
+    play_sorter(frame);
+    play_leak(frame);
+    play_hitch(frame);
+    frame_end.cpu_ns = frame_end.resident_bytes = 1 << 20;
+    frame_end.samples = samples;
+    frame_end.sample_count = COUNT_OF(samples);
+}
+
+TEST(a_game_with_every_trouble_still_fits_one_screen) {
+    report_of(play_everything);
+    const char *screen = SCREEN("--ignore=label");
+    g_auto(GStrv) lines = g_strsplit(screen, "\n", 0);
+    assert_in_range(g_strv_length(lines) - 1, 38, 40);
+    assert_has(screen, "Next step: Find out why snapshot");
+    assert_has(screen, "of the extra ones at parse.");
+    assert_has(screen, "Frame arena of");
+}
+
 // ---- Sites ----
 
 static void play_bursts(unsigned frame) {
@@ -119,7 +154,8 @@ TEST(bursts_are_listed_apart_and_count_in_no_saving) {
 
 static void play_libraries(unsigned frame) {
     (void)frame;
-    play_temporaries("libc.so!0x10 < libc.so!regexec < match at line 7 < main", 8, 9);
+    play_temporaries("libc.so!0x10 < libc.so!__GI___regexec < match at line 7 < main", 8, 9);
+    play_temporaries("libc.so!__GI___getdelim < line < main", 8, 1);
     play_temporaries("libc.so!strdup < copy < main", 8, 1);
     play_temporaries("libopenal.so!0x10 < libopenal.so!alSourcePlay < shoot at line 9 < main", 8, 3);
     play_temporaries("libopenal.so!0x20 < libopenal.so!alSourcePlay < shoot at line 9 < main", 8, 2);
@@ -141,7 +177,7 @@ TEST(what_a_library_allocates_for_itself_goes_to_the_users_call) {
     assert_has(screen, "        5  shoot  game.c:9  via alSourcePlay\n");
     assert_has(screen, "        1  jump  game.c:11  via alSourcePlay\n");
     assert_has(screen, "libopenal.so makes these for itself, with no call of yours on the stack");
-    assert_has(screen, "The advice for 2 sites");
+    assert_has(screen, "The advice for 3 sites");
 }
 
 static void play_late_frees(unsigned frame) {
@@ -183,6 +219,8 @@ int main(void) {
         cmocka_unit_test(a_hitch_with_page_faults_gets_resident_pages_for_the_peak),
         cmocka_unit_test(one_function_whose_blocks_all_die_in_their_frame_gets_a_scope),
         cmocka_unit_test(a_rare_leak_comes_first),
+        cmocka_unit_test(slight_growth_that_others_make_up_for_is_no_next_step),
+        cmocka_unit_test(a_game_with_every_trouble_still_fits_one_screen),
         cmocka_unit_test(bursts_are_listed_apart_and_count_in_no_saving),
         cmocka_unit_test(what_a_library_allocates_for_itself_goes_to_the_users_call),
         cmocka_unit_test(a_block_that_is_freed_just_after_the_present_needs_one_arena),

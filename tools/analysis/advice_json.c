@@ -58,7 +58,7 @@ static json_t *verdict_json(const profile *run) {
     static const char *const kinds[] = {
         [STEP_UNKNOWN] = "unknown", [STEP_NOTHING] = "nothing", [STEP_GROWTH] = "growth",
         [STEP_RUN] = "run",         [STEP_SCOPE] = "scope",     [STEP_PORT] = "port"};
-    if (run->summary.frames == 0)
+    if (!has_next_step(run))
         return json_null();
     next_step step = find_next_step(run);
     return json_pack("{ss ss ss so}", "cost", step.cost, "next_step", kinds[step.kind], "action", step.action,

@@ -3,6 +3,8 @@
 #include "analysis/ignore.h"
 #include "analysis/roles.h"
 
+#include <string.h>
+
 enum { RECORDED_DEPTH = 64 }; // where `neap record` stops unwinding
 
 static const call cut_off = {.source.function = "[stack too deep]", .module = ""};
@@ -67,8 +69,15 @@ own_call own_call_of(const profile *run, site_stack stack) {
     return (own_call){NULL, library};
 }
 
+// glibc's debug information knows regexec as __GI___regexec.
 const char *library_name(const call *which) {
-    return which->source.function ? which->source.function : base_name(which->module);
+    const char *name = which->source.function;
+    if (!name)
+        return base_name(which->module);
+    if (!is_c_library(which->module))
+        return name;
+    name += g_str_has_prefix(name, "__GI_") ? strlen("__GI_") : 0;
+    return name + strspn(name, "_");
 }
 
 const char *short_name(const char *name) {

@@ -78,8 +78,11 @@ static bool scope(const profile *run, unsigned least_percent, next_step *step) {
         return false;
     step->kind = STEP_SCOPE;
     step->scope_size = with_room(scope_bytes(run, node));
-    SAY(step->action, "Put a scope around %s: an arena of %s takes %s of the allocations.",
-        short_name(call_name(tree_node(tree, node)->function)), AS_BYTES(step->scope_size),
+    // Its other callers may keep their blocks.
+    const call *caller = tree_node(tree, tree_node(tree, node)->parent)->function;
+    SAY(step->action, "Put a scope around %s%s%s: an arena of %s takes %s of the allocations.",
+        short_name(call_name(tree_node(tree, node)->function)), caller ? " in " : "",
+        caller ? short_name(call_name(caller)) : "", AS_BYTES(step->scope_size),
         AS_PERCENT(allocs[node], allocs[0]));
     return true;
 }
@@ -90,7 +93,8 @@ static bool scope(const profile *run, unsigned least_percent, next_step *step) {
 static void put_growth_first(const profile *run, next_step *step) {
     bool has_other_step = step->kind > STEP_GROWTH;
     g_autoptr(GPtrArray) growing = live_holders(run, LIVE_STEADY);
-    if (growing->len == 0 || (has_other_step && run->live.steady_rate < NOTABLE_GROWTH))
+    bool is_slight = run->live.steady_rate < NOTABLE_GROWTH;
+    if (growing->len == 0 || (is_slight && (has_other_step || do_others_shrink(run))))
         return;
     const site *first = g_ptr_array_index(growing, 0);
     own_call own = advise(run, first).own;

@@ -15,7 +15,12 @@ typedef struct {
     uint64_t scope_size; ///< of the arena, if the action has a scope; else 0
 } next_step;
 
-/// For a profile that has frames after its start-up.
+/// The verdict is about the heap in the frames after the start-up.
+static inline bool has_next_step(const profile *run) {
+    return run->summary.frames > 0 && !run->options.allocator;
+}
+
+/// For a profile that has_next_step.
 next_step find_next_step(const profile *run);
 
 #endif

@@ -64,7 +64,7 @@ static rule allocating_function = {
                "(?i:_?(?:t|n|0|0_n|static|aligned|zeroed|array|bytes|impl|internal|default))?_?$"};
 
 // These too hand the block to their caller.
-static rule giving_function = {.pattern = "^_*(?:get(?:line|delim)|wcsdup|reallocarray|v?asprintf_chk)$"};
+static rule giving_function = {.pattern = "(?:^|_)(?:get(?:line|delim)|wcsdup|asprintf_chk)$"};
 
 // The methods of engines' own containers: Godot's, Unreal's, Dear ImGui's, Bullet's, and stb_ds.
 static rule container_function = {

@@ -138,13 +138,13 @@ static void put_entries(const profile *run, const GPtrArray *entries, unsigned t
 void write_advice(const profile *run, unsigned top, FILE *out) {
     fprintf(out, "%s%s%s: %s\n", style(out, STYLE_BOLD), run->command, style(out, STYLE_PLAIN),
             AS_COUNT_OF(profile_played_frames(run), "frame"));
-    if (run->summary.frames == 0)
-        return;
     top = top ? top : SITES;
-    next_step step = find_next_step(run);
-    put_next_step(&step, out);
-    if (step.scope_size > 0)
-        put_code(recipe_for_scope(step.scope_size), "", out);
+    if (has_next_step(run)) {
+        next_step step = find_next_step(run);
+        put_next_step(&step, out);
+        if (step.scope_size > 0)
+            put_code(recipe_for_scope(step.scope_size), "", out);
+    }
 
     g_autoptr(program_plan) plan = plan_new(run);
     g_autoptr(GPtrArray) sharing = g_ptr_array_new(), others = g_ptr_array_new();

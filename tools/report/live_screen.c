@@ -32,11 +32,6 @@ static words rate_a_minute(const profile *run, double bytes_a_frame) {
     return result;
 }
 
-// A site also grows steadily while its blocks take the place of those that another site loaded.
-static bool do_others_shrink(const profile *run) {
-    return (double)live_growth(&run->live) < run->live.steady_rate * run->summary.frames / 2;
-}
-
 // ---- The first screen ----
 
 static void put_peak_line(const profile *run, live_measure peak, FILE *out) {

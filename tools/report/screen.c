@@ -225,7 +225,8 @@ static void put_screen(const screen *view, FILE *out) {
         put_startup_sites(run, view->rows[SITES], out);
         return;
     }
-    put_next_step(&view->step, out);
+    if (has_next_step(run))
+        put_next_step(&view->step, out);
     put_summary(run, out);
     put_live_summary(run, out);
     put_odd_frames(view, out);
@@ -269,7 +270,7 @@ static void make_it_fit(screen *view) {
 void write_screen(const profile *run, unsigned top, FILE *out) {
     g_autoptr(program_plan) plan = plan_new(run);
     screen view = {run, top, .frames = find_odd_frames(run), .plan = plan};
-    if (run->summary.frames > 0)
+    if (has_next_step(run))
         view.step = find_next_step(run);
     for (list which = 0; which < LISTS; which++) {
         bool is_of_sites = which != SLOW_FRAMES && which != CROWDED_FRAMES && which != ALLOCATORS;
