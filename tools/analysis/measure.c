@@ -11,10 +11,16 @@ static const listener *const listeners[] = {
     &usage_listener, &fault_listener, &history_listener,
 };
 
+enum { LISTENERS = G_N_ELEMENTS(listeners) };
+
+// The listeners that want one kind of heap call, in a list without gaps.
 typedef struct {
-    listener on;
-    void *self;
-} active_listener;
+    struct {
+        block_handler *handle;
+        void *self;
+    } members[LISTENERS + 1]; // ends with a NULL handler
+    unsigned count;
+} audience;
 
 typedef struct {
     playback now;
@@ -22,15 +28,21 @@ typedef struct {
     uint64_t serial;
     bool may_have_stalls;
     stall_judge stalls;
-    active_listener active[G_N_ELEMENTS(listeners)];
-    unsigned active_count;
+    void *selves[LISTENERS]; // NULL for a listener that has nothing to do
+    audience of_allocs, of_resizes, of_frees;
 } player;
 
-// Calls one handler of each listener that has it.
-#define TELL(p, handler, ...)                                                                                \
-    for (const active_listener *next = (p)->active; next < (p)->active + (p)->active_count; next++)          \
-        if (next->on.handler)                                                                                \
-    next->on.handler(next->self, __VA_ARGS__)
+static void join(audience *which, block_handler *handle, void *self) {
+    if (!handle)
+        return;
+    which->members[which->count].handle = handle;
+    which->members[which->count++].self = self;
+}
+
+static inline void tell(const audience *whom, const trace_event *event, const live_block *block) {
+    for (unsigned i = 0; whom->members[i].handle; i++)
+        whom->members[i].handle(whom->members[i].self, event, block);
+}
 
 static void on_alloc(player *p, const trace_event *event) {
     playback *now = &p->now;
@@ -46,18 +58,18 @@ static void on_alloc(player *p, const trace_event *event) {
                          .frame = now->frame,
                          .thread = event->thread,
                          .align = event->align};
-    TELL(p, alloc, event, made);
+    tell(&p->of_allocs, event, made);
 }
 
 static void on_resize(player *p, const trace_event *event) {
     live_block *resized = &p->now.blocks[event->block];
-    TELL(p, resize, event, resized);
+    tell(&p->of_resizes, event, resized);
     resized->size = event->size;
 }
 
 static void on_free(player *p, const trace_event *event) {
     live_block *freed = &p->now.blocks[event->block];
-    TELL(p, free, event, freed);
+    tell(&p->of_frees, event, freed);
     freed->serial = 0;
 }
 
@@ -70,7 +82,9 @@ static void open_frame(playback *now) {
 }
 
 static void on_frame(player *p, const trace_frame *ended) {
-    TELL(p, frame, ended);
+    for (unsigned i = 0; i < LISTENERS; i++)
+        if (p->selves[i] && listeners[i]->frame)
+            listeners[i]->frame(p->selves[i], ended);
     g_array_append_val(p->now.run->frames, p->now.figures);
     open_frame(&p->now);
 }
@@ -112,10 +126,13 @@ static bool is_past_range(const playback *now) {
 }
 
 static void begin_listeners(player *p) {
-    for (size_t i = 0; i < G_N_ELEMENTS(listeners); i++) {
-        void *self = listeners[i]->begin(&p->now);
-        if (self)
-            p->active[p->active_count++] = (active_listener){*listeners[i], self};
+    for (unsigned i = 0; i < LISTENERS; i++) {
+        void *self = p->selves[i] = listeners[i]->begin(&p->now);
+        if (!self)
+            continue;
+        join(&p->of_allocs, listeners[i]->alloc, self);
+        join(&p->of_resizes, listeners[i]->resize, self);
+        join(&p->of_frees, listeners[i]->free, self);
     }
 }
 
@@ -134,8 +151,9 @@ bool measure_profile(profile *run, const char *path, site_stack *stacks, uint32_
     trace_event event;
     while (left > 0 && !is_past_range(&p.now) && pass_next(&pass, &event) && take(&p, &event))
         left--;
-    for (unsigned i = 0; i < p.active_count; i++)
-        p.active[i].on.end(p.active[i].self);
+    for (unsigned i = 0; i < LISTENERS; i++)
+        if (p.selves[i])
+            listeners[i]->end(p.selves[i]);
     run->shutdown = p.now.figures;
     if (!pass_end(&pass))
         return false;
