@@ -118,7 +118,7 @@ void define(Suite &suite) {
     const std::string work = "of `neap report` on OpenTTD's heap calls, repeated over 4,096 stacks.";
     Row &time = suite.row("report time", "The CPU time " + work, "ns an event");
     Row &memory = suite.row("report memory", "The peak resident memory " + work, "MiB");
-    time.processes = 3;
+    time.processes = 2;
     memory.processes = 1;
 
     std::vector<uint64_t> lengths = {2, 20};

@@ -107,8 +107,8 @@ static void play_varied(uint64_t seed, unsigned usual, uint64_t ns, unsigned hit
         play_temporaries("tick", 8, usual + random_below(&seed, 21));
         play_temporaries("blink", 8, random_below(&seed, 40) == 0);
         play_temporaries("reload", 8, frame == 99 ? hitch : 0);
-        play_frame_of(
-            (trace_frame){.ns = ns + random_below(&seed, 1000000) + (frame == 99 ? hitch * 100000 : 0)});
+        play_frame_of((trace_frame){
+            .cpu_ns = ns / 2, .ns = ns + random_below(&seed, 1000000) + (frame == 99 ? hitch * 100000 : 0)});
     }
     play_end(TRACE_EXITED, 0);
 }
@@ -148,6 +148,7 @@ TEST(a_change_that_holds_throughout_is_no_noise) {
     play_varied(2, 20, FRAME_NS, 0);
     assert_marks("Allocations", NO_NOISE);
     assert_marks("Frame time", NO_NOISE);
+    assert_marks("on the CPU", " 16 ms 8 ms -8 ms ");
     assert_marks("tick", NO_NOISE);
     play_begin("new.neap", "game");
     play_varied(2, 40, UINT64_C(2) * FRAME_NS * 9 / 10, 0);

@@ -105,6 +105,12 @@ TEST(the_first_screen_names_the_peaks_owner) {
                "at the peak in frame 2, 58% held by find_path");
 }
 
+TEST(a_trace_of_version_1_has_live_memory) {
+    json_t *report = REPORT((TEST_FOLDER "/../trace/version1.neap"));
+    assert_number(report, "live.peak.bytes", 5000000000 + 48);
+    assert_number(report, "live.kept.blocks", 2);
+}
+
 TEST(resident_size_is_shown_if_the_trace_has_it) {
     assert_lacks(NEAP("report", "game.neap", "--live").out, "resident");
     play_begin("resident.neap", "game");
@@ -198,6 +204,7 @@ int main(void) {
         cmocka_unit_test(only_a_program_that_exited_is_known_to_have_never_freed_a_block),
         cmocka_unit_test(ignored_blocks_count_nowhere_so_the_peak_may_move),
         cmocka_unit_test(the_first_screen_names_the_peaks_owner),
+        cmocka_unit_test(a_trace_of_version_1_has_live_memory),
         cmocka_unit_test(resident_size_is_shown_if_the_trace_has_it),
         cmocka_unit_test(a_program_without_frames_has_a_peak_and_leaks),
         cmocka_unit_test(random_play_agrees_with_a_model),

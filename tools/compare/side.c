@@ -57,6 +57,7 @@ static void add_spreads(side *result, const profile *run) {
     result->allocator_ns = side_spread_of(&frames->allocator_ns, sizeof *frames, first, end);
     result->page_faults = side_spread_of(&frames->page_faults, sizeof *frames, first, end);
     result->ns = side_spread_of(&frames->ns, sizeof *frames, first, end);
+    result->cpu_ns = side_spread_of(&frames->cpu_ns, sizeof *frames, first, end);
 }
 
 static void take_amounts(double amounts[], const live_figures *live) {

@@ -38,6 +38,7 @@ typedef struct {
     const char *command; ///< interned
     uint64_t frames, startup_frames;
     side_spread allocs, game_allocs, driver_allocs, bytes, allocator_ns, page_faults, ns;
+    side_spread cpu_ns;  ///< zeros if the trace does not have it
     GArray *sites;       ///< of side_site: those that allocate after the start-up
     GHashTable *loaders; ///< the start-up's allocations, of the other sites, by call_name
     GHashTable *builds;  ///< each module's build id or fingerprint by its path, interned; may be empty

@@ -194,7 +194,8 @@ static bool read_report(side *result, json_t *report, const profile_options *opt
     result->frames = (uint64_t)MAX(frames, 0);
     result->startup_frames = count_at(json_object_get(report, "startup"), "frames");
     result->command = text_at(report, "command");
-    // The first release's summary lacks this one.
+    // The first release's summary lacks these two.
+    result->cpu_ns = spread_of_frames(result, json_object_get(report, "frames"), "cpu_ns", NULL);
     result->game_allocs =
         spread_of_frames(result, json_object_get(report, "frames"), "allocs", "driver_allocs");
     read_live(result, json_object_get(report, "live"), sites, options);

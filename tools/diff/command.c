@@ -97,6 +97,8 @@ static void put_summary(const side sides[2]) {
     put_figure(sides, "Page faults", &before->page_faults, &after->page_faults, rate_words,
                DECIDED_BY_MACHINE);
     put_figure(sides, "Frame time", &before->ns, &after->ns, time_words, DECIDED_BY_MACHINE);
+    if (before->cpu_ns.median > 0 && after->cpu_ns.median > 0)
+        put_figure(sides, "  on the CPU", &before->cpu_ns, &after->cpu_ns, time_words, DECIDED_BY_MACHINE);
 }
 
 // ---- Live memory ----
