@@ -13,7 +13,7 @@ static spread spread_from(uint64_t least, const uint64_t *values, size_t stride,
     if (first >= end)
         return result;
     uint64_t count = 0;
-    g_autofree uint64_t *sorted = g_new(uint64_t, end - first);
+    uint64_t *sorted = g_new(uint64_t, end - first);
     for (uint32_t frame = first; frame < end; frame++) {
         uint64_t value = values[frame * (stride / sizeof *values)];
         if (value >= least)
@@ -24,11 +24,12 @@ static spread spread_from(uint64_t least, const uint64_t *values, size_t stride,
             result.worst_frame = frame;
         }
     }
-    if (count == 0)
-        return result;
-    qsort(sorted, count, sizeof *sorted, compare_values);
-    result.median = sorted[(count - 1) / 2];
-    result.p99 = sorted[(count * 99 - 1) / 100];
+    if (count > 0) {
+        qsort(sorted, count, sizeof *sorted, compare_values);
+        result.median = sorted[(count - 1) / 2];
+        result.p99 = sorted[(count * 99 - 1) / 100];
+    }
+    g_free(sorted);
     return result;
 }
 

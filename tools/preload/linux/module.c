@@ -95,7 +95,7 @@ void each_relocation(const module *loaded, relocation_visitor *visit, void *cont
         {dynamic_address(map, DT_JMPREL), 0, dynamic_value(map, DT_PLTRELSZ)},
     };
     for (size_t t = 0; t < COUNT_OF(tables); t++)
-        for (size_t i = tables[t].first; i < tables[t].bytes / sizeof(Elf64_Rela); i++) {
+        for (size_t i = tables[t].first; tables[t].entries && i < tables[t].bytes / sizeof(Elf64_Rela); i++) {
             const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(tables[t].entries[i].r_info)];
             if (symbol != symbols)
                 visit(loaded, &tables[t].entries[i], symbol, names + symbol->st_name, context);
