@@ -167,7 +167,7 @@ static overflow_block *resize_overflow_block(neap_region_ *region, overflow_bloc
     block->size = size;
     if (!stays) {
         memcpy(block + 1, old + 1, min_size(size, old->size));
-        block->level = old->level;
+        block->epoch = old->epoch;
         join_by_age(overflow, old->older, block);
         join_by_age(overflow, block, old->newer);
         give_to_fallback(region, old);
@@ -207,7 +207,7 @@ void neap_overflow_free_from(neap_region_ *region, uint64_t least) {
     if (overflow_count(region) == 0)
         return;
     neap_turn_ *turn = take_turn(region);
-    while (region->overflow.newest && region->overflow.newest->level >= least)
+    while (region->overflow.newest && region->overflow.newest->epoch >= least)
         free_overflow_block(region, region->overflow.newest);
     end_turn(turn);
 }

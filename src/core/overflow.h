@@ -13,7 +13,7 @@
 
 typedef struct neap_overflow_block_ {
     struct neap_overflow_block_ *children[2], *older, *newer;
-    uint64_t level;     ///< an arena's `refused_bytes` just after it was granted
+    uint64_t epoch;     ///< an arena's, just after it was granted
     size_t size, taken; ///< what was asked for, and what the fallback gave, with this header
     uint32_t end;       ///< where it would end in an arena that is large enough; the low bits
     unsigned char align_bits;
@@ -51,7 +51,7 @@ void *neap_overflow_resize(neap_region_ *region, void *block, size_t size, size_
 
 void neap_overflow_free(neap_region_ *region, void *block);
 
-/// Frees the blocks whose level is `least` or more, newest first.
+/// Frees the blocks whose epoch is `least` or more, newest first.
 void neap_overflow_free_from(neap_region_ *region, uint64_t least);
 
 /// The live block that holds this address, or NULL. O(log n) on average.

@@ -1,8 +1,8 @@
 // The slow paths of the arena: whatever its window turns away. That is an exact fit, the last 63 bytes, an
 // alignment above 64, growth, the soft limit, the fallback, and every refusal.
 //
-// A block from the fallback adds to `refused_bytes`, which marks carry. So that number tells which of those
-// blocks are younger than a mark, and sends a rewind out of line while there are any.
+// A block from the fallback steps the region's epoch on. Marks carry that, so it tells which of those blocks
+// are younger than a mark. While any is live, `refused_bytes` is not 0, which sends a rewind out of line.
 #include <neap/arena.h>
 
 #include "../core/call.h"
@@ -12,9 +12,6 @@
 static const neap_kind arena_kind = {
     .name = "arena", .grows = true, .overflows = true, .checks = CHECKS_OF_STACKS};
 
-// Refusals alone take an arena with a fallback no higher, so that `refused_bytes` can always rise.
-#define MOST_REFUSED_BYTES (UINT64_C(1) << 62)
-
 static uint64_t bytes_in_use(const neap_arena *arena) {
     return neap_arena_used_(arena) + overflow_bytes(&arena->region);
 }
@@ -22,6 +19,10 @@ static uint64_t bytes_in_use(const neap_arena *arena) {
 // Where the top would be if everything had fitted.
 static uint64_t wanted_top(const neap_arena *arena) {
     return add_u64(neap_arena_used_(arena), arena->refused_bytes);
+}
+
+static void set_refused_bytes(neap_arena *arena, uint64_t bytes) {
+    arena->refused_bytes = max_u64(bytes, overflow_count(&arena->region) != 0);
 }
 
 // Opens the window at the new top, unless the arena has a listener. A request that would pass the soft limit
@@ -112,21 +113,21 @@ static void run_newest_cleanup(neap_arena *arena) {
     cleanup->run(cleanup);
 }
 
-static size_t count_overflow_cleanups(const neap_arena *arena, uint64_t refused_bytes) {
+static size_t count_overflow_cleanups(const neap_arena *arena, uint64_t epoch) {
     size_t count = 0;
-    for (const overflow_block *block = arena->region.overflow.newest; block && block->level > refused_bytes;
+    for (const overflow_block *block = arena->region.overflow.newest; block && block->epoch > epoch;
          block = block->older)
         count += block->tag;
     return count;
 }
 
 // Runs the cleanups of the blocks that came after this point.
-static void run_cleanups_above(neap_arena *arena, size_t used, uint64_t refused_bytes) {
+static void run_cleanups_above(neap_arena *arena, size_t used, uint64_t epoch) {
     size_t in_overflow;
     do {
         while (arena->cleanups && arena->cleanup_reach > used)
             run_newest_cleanup(arena);
-        in_overflow = arena->cleanups ? count_overflow_cleanups(arena, refused_bytes) : 0;
+        in_overflow = arena->cleanups ? count_overflow_cleanups(arena, epoch) : 0;
         for (size_t left = in_overflow; left > 0 && arena->cleanups; run_newest_cleanup(arena))
             left -= !is_in_region(&arena->region, arena->cleanups);
     } while (in_overflow != 0);
@@ -197,14 +198,11 @@ static NEVER_INLINE void *resize_past_budget(neap_arena *arena, void *old, size_
     void *block = ask_fallback(region, is_in_fallback ? old : NULL, size, align);
     if (block && block == old)
         return block;
-    uint64_t refused_bytes = add_u64(arena->refused_bytes, lacking);
-    if (!block && has_fallback(region))
-        refused_bytes = max_u64(arena->refused_bytes, min_u64(refused_bytes, MOST_REFUSED_BYTES));
-    arena->refused_bytes = max_u64(refused_bytes, arena->refused_bytes + (block != NULL));
+    set_refused_bytes(arena, add_u64(arena->refused_bytes, lacking));
     if (block)
         overflow_header(block)->end = (uint32_t)wanted_top(arena);
     if (block && !is_in_fallback) {
-        overflow_header(block)->level = arena->refused_bytes;
+        overflow_header(block)->epoch = ++region->epoch;
         if (old)
             memcpy(block, old, min_size(old_size, size));
     }
@@ -251,15 +249,16 @@ void *neap_arena_resize(neap_arena *arena, void *block, size_t old_size, size_t 
 
 void neap_arena_rewind_slow_(neap_arena *arena, const neap_mark *mark) {
     if (mark->arena == arena && mark->used <= neap_arena_used_(arena))
-        run_cleanups_above(arena, mark->used, mark->refused_bytes);
+        run_cleanups_above(arena, mark->used, mark->epoch);
     enter_call(&arena->region);
     neap_rewind request = {0, mark->arena == arena, mark->epoch, mark->used, neap_arena_used_(arena)};
     bool is_rewound = may_rewind(&arena->region, request);
     if (is_rewound)
-        free_above(arena, mark->used, mark->refused_bytes);
+        free_above(arena, mark->used, min_u64(mark->refused_bytes, arena->refused_bytes));
     leave_call(&arena->region);
     if (is_rewound && has_fallback(&arena->region)) {
-        neap_overflow_free_from(&arena->region, mark->refused_bytes + 1);
+        neap_overflow_free_from(&arena->region, mark->epoch + 1);
+        set_refused_bytes(arena, arena->refused_bytes);
         set_top(arena, mark->used); // with fewer bytes in use
     }
 }
@@ -314,15 +313,25 @@ static void *resize_in_arena(void *self, void *block, size_t old_size, size_t ne
     return neap_arena_resize(self, block, old_size, new_size, align);
 }
 
+// A block that would have been the last would have given its bytes back.
+static void release_overflow(neap_arena *arena, void *block, size_t size) {
+    const overflow_block *header = overflow_header(block);
+    if (header->size != size || header->tag)
+        return;
+    uint64_t returned = header->end == (uint32_t)wanted_top(arena) ? min_u64(size, arena->refused_bytes) : 0;
+    update_peak(arena);
+    neap_overflow_free(&arena->region, block);
+    set_refused_bytes(arena, arena->refused_bytes - returned);
+    if (!arena->lent)
+        set_top(arena, neap_arena_used_(arena));
+}
+
 // Any other block stays as it is: a release may come after a rewind, when its bytes are another block's.
 static void release_to_arena(void *self, void *block, size_t size, size_t align) {
     neap_arena *arena = self;
     (void)align;
     if (is_overflow(&arena->region, block)) {
-        if (overflow_header(block)->size == size && !overflow_header(block)->tag)
-            neap_overflow_free(&arena->region, block);
-        if (!arena->lent)
-            set_top(arena, neap_arena_used_(arena));
+        release_overflow(arena, block, size);
         return;
     }
     enter_call(&arena->region);

@@ -95,6 +95,43 @@ TEST(a_block_that_grows_in_the_fallback_wants_what_it_takes_in_a_large_arena) {
     }
 }
 
+// Returns what the arena wanted. Each round takes up to three blocks, and releases them in either order.
+static uint64_t wanted_by_released_blocks(size_t arena_size, bool is_newest_first) {
+    init_arena(arena_size);
+    neap_allocator parent = neap_arena_allocator(&arena);
+    uint64_t seed = 4;
+    for (unsigned round = 0; round < 200; round++) {
+        void *blocks[3];
+        size_t count = 1 + random_below(&seed, 3), size = 200 + 8 * (size_t)random_below(&seed, 300);
+        for (size_t i = 0; i < count; i++)
+            require((blocks[i] = parent.resize(parent.self, NULL, 0, size, 8)));
+        for (size_t i = 0; i < count; i++)
+            parent.release(parent.self, blocks[is_newest_first ? count - 1 - i : i], size, 8);
+    }
+    assert_int_equal(source.blocks, 0);
+    uint64_t wanted = neap_arena_stats(&arena).wanted;
+    neap_arena_destroy(&arena);
+    return wanted;
+}
+
+TEST(blocks_that_are_released_to_the_fallback_want_what_they_take_in_a_large_arena) {
+    only_if(!NEAP_SANITIZED);
+    assert_int_equal(wanted_by_released_blocks(100, true), wanted_by_released_blocks(MIB, true));
+    assert_int_equal(wanted_by_released_blocks(100, false), wanted_by_released_blocks(MIB, false));
+}
+
+TEST(a_rewind_frees_an_overflow_that_took_the_place_of_one_from_before_its_mark) {
+    init_arena(64);
+    neap_allocator parent = neap_arena_allocator(&arena);
+    void *older = parent.resize(parent.self, NULL, 0, 2000, 8);
+    neap_mark mark = neap_arena_mark(&arena);
+    parent.release(parent.self, older, 2000, 8);
+    filled_block(&arena, 500, 8, 1);
+    neap_arena_rewind(&arena, mark);
+    assert_int_equal(source.blocks, 0);
+    neap_arena_destroy(&arena);
+}
+
 TEST(text_and_cursors_overflow_too) {
     init_arena(64);
     assert_string_equal(neap_arena_printf(&arena, "%0100d!", 7) + 99, "7!");
@@ -366,6 +403,8 @@ int main(void) {
         cmocka_unit_test(a_rewind_gives_back_the_blocks_since_its_mark_as_a_model_does),
         cmocka_unit_test(an_arena_of_the_wanted_size_does_not_overflow),
         cmocka_unit_test(a_block_that_grows_in_the_fallback_wants_what_it_takes_in_a_large_arena),
+        cmocka_unit_test(blocks_that_are_released_to_the_fallback_want_what_they_take_in_a_large_arena),
+        cmocka_unit_test(a_rewind_frees_an_overflow_that_took_the_place_of_one_from_before_its_mark),
         cmocka_unit_test(text_and_cursors_overflow_too),
         cmocka_unit_test(a_block_that_moves_in_the_fallback_keeps_its_place_among_the_marks),
         cmocka_unit_test(a_child_that_overflowed_gives_its_block_back),

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct neap_region_ {
     unsigned char *base; // NULL unless it holds memory
-    uint64_t epoch;      // for marks: the listener steps it on when bytes are freed
+    uint64_t epoch;      // orders marks by age: it steps on at an overflow, and at a checked free
     size_t rewind_reach; // an arena's rewind to below this has more to do than lower the top
     size_t size;         // bytes from base that the allocator may ever use
     size_t committed;    // how many of them can be touched now
