@@ -165,6 +165,13 @@ static bool is_pool_of_smaller_items(neap_allocator fallback, neap_layout item) 
            (block.size > other->item.size || block.align > other->item.align);
 }
 
+// Each init counts its resets from another number. Otherwise a cursor from before a destroy could not tell
+// the next pool at the same addresses from its own.
+static uint64_t first_reset_number(void) {
+    static uint32_t inits;
+    return (uint64_t)fetch_add_u32(&inits, 1) << 32;
+}
+
 // ---- The public calls ------------------------------------------------------------------------------------
 
 size_t neap_pool_bytes(neap_layout item, uint32_t capacity) {
@@ -190,6 +197,7 @@ neap_result neap_pool_init_with_extra_(neap_pool *pool, neap_layout item, uint32
     neap_result result = neap_region_init_planned(region, &pool_kind, desc, plan_pool(cell, capacity, extra));
     if (result != NEAP_OK)
         return result;
+    pool->resets = first_reset_number();
     pool->item = item;
     pool->capacity = capacity;
     pool->stride = plan_stride(cell);

@@ -92,6 +92,16 @@ TEST(a_close_after_a_reset_or_a_destroy_leaves_the_pool_alone) {
     neap_pool_destroy(&pool);
     neap_pool_cursor_close(&cursor);
     assert_null(neap_pool_cursor_alloc(&cursor));
+
+    init_pool(&pool, buffers[0], 0);
+    cursor = neap_pool_cursor_open(&pool);
+    neap_pool_cursor_free(&cursor, neap_pool_cursor_alloc(&cursor));
+    neap_pool_destroy(&pool);
+    init_pool(&pool, buffers[0], 0);
+    void *live = neap_pool_alloc(&pool);
+    neap_pool_cursor_close(&cursor);
+    assert_true(neap_pool_alloc(&pool) != live);
+    neap_pool_destroy(&pool);
 }
 
 int main(void) {
