@@ -105,7 +105,7 @@ NEAP_API_ bool neap_ranges_validate(const neap_ranges *ranges);
 // the GPU gets on with its work, such as a frame's number or a timeline semaphore's value.
 
 /// As neap_ranges_bytes and neap_ranges_init. Every call above works on GPU ranges too.
-NEAP_API_ size_t neap_ranges_gpu_bytes(uint32_t capacity);
+NEAP_API_ size_t neap_ranges_bytes_gpu(uint32_t capacity);
 NEAP_API_ neap_result neap_ranges_init_gpu(neap_ranges *ranges, uint64_t size, uint32_t capacity,
                                            const neap_desc *desc);
 

@@ -120,8 +120,8 @@ static bool is_other_tree(const neap_budgets *tree, const neap_budgets *budgets)
     return tree && tree != budgets;
 }
 
-neap_result neap_members_join(neap_region_ *region, const char *kind, neap_budgets *named,
-                              neap_allocator parent, bool is_new) {
+neap_result neap_members_join(neap_region_ *region, const neap_region_ *memory, const char *kind,
+                              neap_budgets *named, neap_allocator parent, bool is_new) {
     neap_region_ *host = neap_region_of_parent(parent);
     neap_budgets *inherited = host ? shown_as(host)->budgets : NULL, *budgets = named ? named : inherited;
     if (!budgets)
@@ -133,7 +133,7 @@ neap_result neap_members_join(neap_region_ *region, const char *kind, neap_budge
     if (region->budgets)
         return NEAP_OK;
     tree_member member = {.region = region, .host = host};
-    place_member(&member, region);
+    place_member(&member, memory);
     name_copy(member.kind, sizeof member.kind, kind);
     memcpy(member.name, region->name, sizeof member.name);
     neap_lock_acquire(&budgets->lock);
@@ -159,7 +159,7 @@ void neap_members_leave(neap_region_ *region) {
     neap_lock_release(&budgets->lock);
 }
 
-void neap_members_note_memory(const neap_region_ *region, const neap_region_ *memory) {
+void neap_members_note_move(const neap_region_ *region, const neap_region_ *memory) {
     neap_budgets *budgets = region->budgets;
     if (!budgets)
         return;

@@ -26,16 +26,17 @@ static inline neap_region_ *shown_as(neap_region_ *region) {
     return region && region->group ? region->group : region;
 }
 
-/// Enters a region that has its memory, if `named` is a tree or its parent is in one. `is_new` if it can have
-/// no children yet. NEAP_NO_MEMORY if the tree is full, and NEAP_BAD_ARGUMENT if it would be in two.
-neap_result neap_members_join(neap_region_ *region, const char *kind, neap_budgets *named,
-                              neap_allocator parent, bool is_new);
+/// Enters a region, if `named` is a tree or its parent is in one. `memory` is that region, or for ranges
+/// their bookkeeping. `is_new` if it can have no children yet. NEAP_NO_MEMORY if the tree is full, and
+/// NEAP_BAD_ARGUMENT if it would be in two.
+neap_result neap_members_join(neap_region_ *region, const neap_region_ *memory, const char *kind,
+                              neap_budgets *named, neap_allocator parent, bool is_new);
 
 /// For a destroy: removes the region and all that lies in it.
 void neap_members_leave(neap_region_ *region);
 
-/// Says where a member's memory is now, if that is another region's.
-void neap_members_note_memory(const neap_region_ *region, const neap_region_ *memory);
+/// Says that a member's memory has moved. Call it before the old block is freed.
+void neap_members_note_move(const neap_region_ *region, const neap_region_ *memory);
 
 /// Clears every pointer to the tree that its members and their hosts hold.
 void neap_members_dismiss(neap_budgets *budgets);

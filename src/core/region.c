@@ -125,17 +125,19 @@ static neap_result take_desc(neap_region_ *region, const neap_kind *kind, const 
 }
 
 // A full tree fails no init: a game must not end for the sake of its overlay.
-static neap_result join_tree(neap_region_ *region, const neap_kind *kind, const neap_desc *desc) {
+static neap_result join_tree(neap_region_ *region, const neap_region_ *memory, const neap_kind *kind,
+                             const neap_desc *desc) {
     if ((kind->checks != 0 || kind->is_member) &&
-        neap_members_join(region, kind->name, desc->budgets, desc->parent, true) == NEAP_BAD_ARGUMENT)
+        neap_members_join(region, memory, kind->name, desc->budgets, desc->parent, true) == NEAP_BAD_ARGUMENT)
         return neap_bad_argument(desc, "desc.budgets is not the tree that its parent or its siblings are in");
     return NEAP_OK;
 }
 
-neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, const neap_desc *desc) {
+neap_result neap_region_init_empty(neap_region_ *region, const neap_region_ *memory, const neap_kind *kind,
+                                   const neap_desc *desc) {
     desc = neap_desc_or_default(desc);
     neap_result result = take_desc(region, kind, desc);
-    if (result == NEAP_OK && (result = join_tree(region, kind, desc)) != NEAP_OK)
+    if (result == NEAP_OK && (result = join_tree(region, memory ? memory : region, kind, desc)) != NEAP_OK)
         neap_region_destroy(region);
     return result;
 }
@@ -213,7 +215,7 @@ static neap_result init(neap_region_ *region, const neap_kind *kind, const neap_
     if (result == NEAP_OK)
         result = take(region, desc, block, budget, committed);
     if (result == NEAP_OK)
-        result = join_tree(region, kind, desc);
+        result = join_tree(region, region, kind, desc);
     if (result != NEAP_OK)
         neap_region_destroy(region);
     else

@@ -46,8 +46,10 @@ static inline bool neap_region_is_on_pages(const neap_region_ *region) {
 
 // Each init leaves the region zeroed if it fails.
 
-/// Checks the desc and takes its name, its handler and a listener if it needs one, but no memory.
-neap_result neap_region_init_empty(neap_region_ *region, const neap_kind *kind, const neap_desc *desc);
+/// Checks the desc and takes its name, its handler and a listener if it needs one, but no memory. `memory` is
+/// NULL, or the region that has the allocator's bookkeeping.
+neap_result neap_region_init_empty(neap_region_ *region, const neap_region_ *memory, const neap_kind *kind,
+                                   const neap_desc *desc);
 
 /// Takes as many bytes as the desc says: a caller's buffer whole, wherever it starts.
 neap_result neap_region_init_sized(neap_region_ *region, const neap_kind *kind, const neap_desc *desc);

@@ -41,7 +41,7 @@ size_t neap_ranges_bytes(uint32_t capacity) {
     return plan_bytes(plan_ranges(capacity, false).block);
 }
 
-size_t neap_ranges_gpu_bytes(uint32_t capacity) {
+size_t neap_ranges_bytes_gpu(uint32_t capacity) {
     return plan_bytes(plan_ranges(capacity, true).block);
 }
 
@@ -72,7 +72,7 @@ static neap_result init_ranges(neap_ranges *ranges, uint64_t size, uint32_t capa
     ranges_plan plan = plan_ranges(capacity, is_gpu);
     neap_result result = neap_region_init_planned(&ranges->bookkeeping, &bookkeeping_kind, desc, plan.block);
     if (result == NEAP_OK)
-        result = neap_region_init_empty(&ranges->region, &ranges_kind, desc);
+        result = neap_region_init_empty(&ranges->region, &ranges->bookkeeping, &ranges_kind, desc);
     if (result != NEAP_OK) {
         neap_ranges_destroy(ranges);
         return result;
@@ -296,6 +296,7 @@ static neap_result move_bookkeeping(neap_ranges *ranges, uint32_t capacity) {
         memcpy(ranges->gpu->queue, gpu->queue, gpu->queued * sizeof *gpu->queue);
     }
     handles->capacity = handles->inline_capacity = capacity;
+    neap_members_note_move(&ranges->region, &larger);
     neap_region_destroy(old);
     *old = larger;
     return NEAP_OK;

@@ -110,7 +110,7 @@ neap_result neap_ring_init_offsets(neap_ring *ring, uint64_t size, const neap_de
     *ring = (neap_ring){0};
     if (size == 0 || size > INT64_MAX)
         return neap_bad_argument(desc, "the size is 0 or above INT64_MAX");
-    neap_result result = neap_region_init_empty(&ring->region, &offset_ring_kind, desc);
+    neap_result result = neap_region_init_empty(&ring->region, NULL, &offset_ring_kind, desc);
     if (result == NEAP_OK)
         ring->size = size;
     return result;

@@ -10,8 +10,9 @@ neap_result neap_scratch_init(neap_scratch *scratch, const neap_desc *desc) {
     desc = neap_desc_or_default(desc);
     *scratch = (neap_scratch){0};
     neap_region_ *region = &scratch->region;
-    neap_result result = neap_desc_is_on_pages(desc) ? neap_region_init_empty(region, &scratch_kind, desc)
-                                                     : neap_region_init_sized(region, &scratch_kind, desc);
+    neap_result result = neap_desc_is_on_pages(desc)
+                             ? neap_region_init_empty(region, NULL, &scratch_kind, desc)
+                             : neap_region_init_sized(region, &scratch_kind, desc);
     neap_desc half = *desc;
     half.size /= 2;
     half.max_size /= 2;

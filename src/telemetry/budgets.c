@@ -55,10 +55,7 @@ neap_result neap_budgets_watch(neap_budgets *budgets, neap_probe probe) {
         const neap_region_ *memory = neap_memory_of(region, kind);
         if (region->group || (region->name[0] == '\0' && !memory->base))
             return NEAP_BAD_ARGUMENT;
-        neap_result result = neap_members_join(region, kind, budgets, memory->parent, false);
-        if (result == NEAP_OK)
-            neap_members_note_memory(region, memory);
-        return result;
+        return neap_members_join(region, memory, kind, budgets, memory->parent, false);
     }
     if (!probe.name || !probe.stats || probe.unit != NEAP_BYTES)
         return NEAP_BAD_ARGUMENT;

@@ -5,7 +5,6 @@
 #include <neap/atomic_arena.h>
 #include <neap/double_stack.h>
 #include <neap/frames.h>
-#include <neap/heap.h>
 #include <neap/pool.h>
 #include <neap/ranges.h>
 #include <neap/records.h>
@@ -25,21 +24,17 @@
 
 #define OWNER_OF(type, its_region) ((neap_##type *)((uintptr_t)(its_region)-offsetof(neap_##type, region)))
 
-static bool is_same_text(const char *a, const char *b) {
-    for (; *a != '\0' && *a == *b; a++)
-        b++;
-    return *a == *b;
-}
-
 const neap_region_ *neap_memory_of(const neap_region_ *region, const char *kind) {
-    return is_same_text(kind, "ranges") ? &OWNER_OF(ranges, region)->bookkeeping : region;
+    return neap_is_same_text_(kind, "ranges") ? &OWNER_OF(ranges, region)->bookkeeping : region;
 }
 
 neap_region_ *neap_region_of_probe(neap_probe probe, const char **kind) {
-    static alignas(
-        NEAP_CACHE_LINE) unsigned char any[sizeof(neap_heap)]; // the largest; a probe reads nothing
+    if (IS_PROBE_OF(table, probe) && ((const neap_table *)probe.self)->handles.is_keyed) {
+        *kind = "components";
+        return &((neap_table *)probe.self)->region;
+    }
 #define MATCH_PROBE(type, name)                                                                              \
-    if (probe.stats == neap_##type##_probe((const void *)any).stats) {                                       \
+    if (IS_PROBE_OF(type, probe)) {                                                                          \
         *kind = name;                                                                                        \
         return &((neap_##type *)probe.self)->region;                                                         \
     }
@@ -51,7 +46,7 @@ neap_region_ *neap_region_of_probe(neap_probe probe, const char **kind) {
 // One that has no statistics, such as a telemetry, has a probe with no function.
 static neap_probe probe_of_member(const tree_member *member) {
 #define MATCH_KIND(type, name)                                                                               \
-    if (is_same_text(member->kind, name))                                                                    \
+    if (neap_is_same_text_(member->kind, name))                                                              \
         return neap_##type##_probe(OWNER_OF(type, member->region));
     MEASURED_KINDS(MATCH_KIND)
 #undef MATCH_KIND
@@ -72,9 +67,9 @@ neap_budget neap_measure_fixed(const neap_region_ *region) {
         .budget = size, .resident = resident_in(region), .used = size, .peak = size, .advice = size};
 }
 
-static neap_budget measure_stats(neap_stats stats, neap_unit unit, uint64_t bytes_each) {
+static neap_budget measure_stats(neap_probe probe, neap_stats stats, uint64_t bytes_each) {
     return (neap_budget){
-        .item_size = unit == NEAP_ITEMS ? bytes_each : 0,
+        .item_size = probe.unit == NEAP_ITEMS ? bytes_each : 0,
         .budget = stats.capacity,
         .resident = stats.used,
         .used = stats.used * bytes_each,
@@ -83,14 +78,23 @@ static neap_budget measure_stats(neap_stats stats, neap_unit unit, uint64_t byte
         .overflow_peak = stats.overflow_peak,
         .overflows = stats.overflows,
         .failures = stats.failures,
-        .advice = times_u64(advice_for(stats.wanted, unit), bytes_each),
+        .advice = times_u64(advice_for(probe, stats.wanted), bytes_each),
     };
 }
 
-static neap_budget measure_region(const neap_region_ *region, neap_stats stats, neap_unit unit) {
-    bool has_items = unit == NEAP_ITEMS && stats.capacity != 0;
-    stats = neap_overflow_stats(region, stats, NEAP_BYTES);
-    neap_budget row = measure_stats(stats, unit, has_items ? region->size / stats.capacity : 1);
+// Components have an entry for each possible key, however few rows they hold.
+static size_t key_index_bytes(neap_probe probe) {
+    const neap_table *table = IS_PROBE_OF(table, probe) ? probe.self : NULL;
+    return table && table->handles.is_keyed ? table->handles.watermark * sizeof(neap_entry_) : 0;
+}
+
+static neap_budget measure_region(const neap_region_ *region, neap_probe probe) {
+    neap_stats stats = neap_overflow_stats(region, probe.stats(probe.self), NEAP_BYTES);
+    bool has_items = probe.unit == NEAP_ITEMS && stats.capacity != 0;
+    size_t index_bytes = key_index_bytes(probe);
+    neap_budget row =
+        measure_stats(probe, stats, has_items ? (region->size - index_bytes) / stats.capacity : 1);
+    row.advice = add_u64(row.advice, index_bytes);
     row.is_offsets = !region->base;
     row.budget = row.is_offsets ? stats.capacity : region->size;
     row.resident = resident_in(region);
@@ -99,41 +103,30 @@ static neap_budget measure_region(const neap_region_ *region, neap_stats stats, 
 
 // The arenas of a group are all of one size, so each must have what the fullest wanted.
 static void add_arena(neap_budget *group, const neap_arena *arena, size_t arena_count) {
-    neap_budget row = measure_region(&arena->region, neap_arena_stats(arena), NEAP_BYTES);
+    neap_budget row = measure_region(&arena->region, neap_arena_probe(arena));
     uint64_t advice = max_u64(group->advice, times_u64(row.advice, arena_count));
     add_amounts(group, &row);
     add_misses(group, &row, true);
     group->advice = advice;
 }
 
-// A small heap has no slabs, so a small block takes up to twice as much there. Its bookkeeping weighs more
-// too.
-static uint64_t advice_for_heap(uint64_t advice) {
-    enum { SMALL_HEAP = 128 << 10, BOOKKEEPING = 4 << 10 };
-    return advice == 0 || advice >= SMALL_HEAP ? advice
-                                               : min_u64(advice + advice / 2 + BOOKKEEPING, SMALL_HEAP);
-}
-
 static neap_budget measure_figures(const tree_member *member) {
     neap_budget row = {0};
     neap_probe probe = probe_of_member(member);
-    if (is_same_text(member->kind, "frames")) {
+    if (neap_is_same_text_(member->kind, "frames")) {
         neap_frames *frames = OWNER_OF(frames, member->region);
         for (unsigned frame = 0; frame < frames->in_flight; frame++)
             for (unsigned worker = 0; worker < frames->workers; worker++)
                 add_arena(&row, neap_frames_arena(frames, frame, worker),
                           (size_t)frames->in_flight * frames->workers);
-    } else if (is_same_text(member->kind, "scratch")) {
+    } else if (neap_is_same_text_(member->kind, "scratch")) {
         for (size_t i = 0; i < 2; i++)
             add_arena(&row, &OWNER_OF(scratch, member->region)->arenas[i], 2);
     } else if (!member->region) {
-        row = measure_stats(probe.stats(probe.self), NEAP_BYTES, 1);
+        row = measure_stats(probe, probe.stats(probe.self), 1);
     } else {
-        row = probe.stats ? measure_region(member->region, probe.stats(probe.self), probe.unit)
-                          : neap_measure_fixed(member->region);
+        row = probe.stats ? measure_region(member->region, probe) : neap_measure_fixed(member->region);
     }
-    if (is_same_text(member->kind, "heap"))
-        row.advice = advice_for_heap(row.advice);
     if (row.is_offsets)
         row.resident = resident_in(neap_memory_of(member->region, member->kind));
     return row;

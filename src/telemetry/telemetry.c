@@ -221,7 +221,7 @@ bool neap_telemetry_advice(const neap_telemetry *telemetry, unsigned index, neap
         return false;
     const struct neap_watched_ *watched = &telemetry->watched[index];
     neap_stats stats = watched->tally.total;
-    *advice = (neap_advice){watched->name, watched->probe.unit, stats,
-                            advice_for(stats.wanted, watched->probe.unit)};
+    *advice =
+        (neap_advice){watched->name, watched->probe.unit, stats, advice_for(watched->probe, stats.wanted)};
     return true;
 }

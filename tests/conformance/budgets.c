@@ -66,8 +66,7 @@ TEST(it_follows_its_parent_into_the_tree_and_out_with_its_block) {
     assert_row_follows_a_request(&it, 1);
     assert_int_equal(neap_budgets_total(&tree).budget, desc.size);
     assert_int_equal(neap_budgets_total(&tree).used, neap_arena_stats(&other).used);
-    if (fixture_checks == 0 && !NEAP_SANITIZED &&
-        !has(GIVES_OFFSETS)) { // a checked allocator must be destroyed
+    if (fixture_checks == 0 && !NEAP_SANITIZED) { // a checked allocator must be destroyed
         neap_arena_rewind(&other, before);
         assert_outline(&tree, "level");
     }

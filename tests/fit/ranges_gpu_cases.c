@@ -236,8 +236,8 @@ TEST(plain_and_destroyed_ranges_do_none_of_this) {
 }
 
 TEST(the_bookkeeping_is_112_bytes_a_range) {
-    assert_in_range((neap_ranges_gpu_bytes(2000) - neap_ranges_gpu_bytes(1000)) / 1000, 108, 112);
-    assert_in_range(neap_ranges_gpu_bytes(1), 112, 5 * KIB);
+    assert_in_range((neap_ranges_bytes_gpu(2000) - neap_ranges_bytes_gpu(1000)) / 1000, 108, 112);
+    assert_in_range(neap_ranges_bytes_gpu(1), 112, 5 * KIB);
     const char *why = "";
     assert_int_equal(
         neap_ranges_init_gpu(&ranges, 1, NEAP_RANGES_MAX_CAPACITY / 2 + 1, &(neap_desc){.why = &why}),

@@ -56,6 +56,8 @@ TEST(children_are_in_bytes_below_their_parents_and_not_in_the_total) {
 }
 
 TEST(a_heap_that_follows_its_advice_refuses_nothing_however_little_it_holds) {
+    neap_telemetry telemetry;
+    neap_advice advice;
     require_ok(neap_budgets_init(&tree, 1, NULL));
     for (size_t blocks = 1; blocks < 10000; blocks *= 3) {
         size_t size = MIB;
@@ -64,9 +66,32 @@ TEST(a_heap_that_follows_its_advice_refuses_nothing_however_little_it_holds) {
             for (size_t i = 0; i < blocks; i++)
                 assert_non_null(neap_heap_alloc(&heap, 16, 16));
             size = (size_t)neap_budgets_total(&tree).advice;
+            require_ok(neap_telemetry_init(&telemetry, 1, 1, NULL));
+            require_ok(neap_telemetry_watch(&telemetry, neap_heap_probe(&heap)));
+            assert_true(neap_telemetry_advice(&telemetry, 0, &advice) && advice.capacity == size);
+            neap_telemetry_destroy(&telemetry);
             neap_heap_destroy(&heap);
         }
     }
+    neap_budgets_destroy(&tree);
+}
+
+TEST(a_few_components_of_many_entities_use_little_and_fit_in_their_advice) {
+    const neap_layout column = NEAP_LAYOUT(double);
+    neap_slots entities;
+    neap_table bosses;
+    require_ok(neap_budgets_init(&tree, 1, NULL));
+    require_ok(neap_slots_init(&entities, column, 100000, NULL));
+    require_ok(neap_table_init_keyed(&bosses, &column, 1, 1000, neap_slots_keys(&entities), NULL));
+    require_ok(neap_budgets_watch(&tree, neap_table_probe(&bosses)));
+    for (unsigned i = 0; i < 100; i++)
+        neap_table_add_keyed(&bosses, neap_slots_add(&entities));
+    budget_rows list = rows_of(&tree);
+    assert_string_equal(list.rows[0].kind, "components");
+    assert_true(list.rows[0].item_size == 12 && list.rows[0].used == 1200);
+    assert_int_equal(list.rows[0].advice, 8 * 100000 + 150 * 12);
+    neap_table_destroy(&bosses);
+    neap_slots_destroy(&entities);
     neap_budgets_destroy(&tree);
 }
 
@@ -226,6 +251,27 @@ TEST(a_member_goes_with_its_grandparent_even_if_its_parent_is_no_member) {
     close_level();
 }
 
+TEST(ranges_go_with_their_bookkeeping_wherever_a_reserve_has_moved_it) {
+    only_if(!NEAP_SANITIZED);
+    open_level(2);
+    neap_ranges ranges;
+    for (unsigned is_moved = 0; is_moved < 2; is_moved++) {
+        neap_mark mark = neap_arena_mark(&level);
+        require_ok(neap_ranges_init(&ranges, MIB, 10, &(neap_desc){.parent = neap_arena_allocator(&level)}));
+        if (is_moved) {
+            mark = neap_arena_mark(&level);
+            require_ok(neap_ranges_reserve(&ranges, 100));
+        }
+        assert_outline(&tree, "level .ranges");
+        neap_arena_rewind(&level, mark);
+        assert_outline(&tree, "level");
+    }
+    neap_desc desc = {.size = 8 * KIB, .buffer = neap_arena_alloc(&level, 8 * KIB, 1), .budgets = &tree};
+    require_ok(neap_ranges_init(&ranges, MIB, 10, &desc));
+    assert_outline(&tree, "level .ranges");
+    close_level();
+}
+
 TEST(a_second_init_with_no_destroy_shows_once) {
     only_if(!NEAP_SANITIZED);
     open_level(2);
@@ -327,6 +373,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(children_are_in_bytes_below_their_parents_and_not_in_the_total),
         cmocka_unit_test(a_heap_that_follows_its_advice_refuses_nothing_however_little_it_holds),
+        cmocka_unit_test(a_few_components_of_many_entities_use_little_and_fit_in_their_advice),
         cmocka_unit_test(frames_show_all_their_arenas),
         cmocka_unit_test(resident_is_what_is_in_memory_and_not_what_is_reserved),
         cmocka_unit_test(the_total_has_no_offsets_and_no_overflow_that_a_member_holds),
@@ -334,6 +381,7 @@ int main(void) {
         cmocka_unit_test(children_that_a_rewind_or_reset_drops_are_never_touched_again),
         cmocka_unit_test(a_parent_outside_the_tree_drops_its_children_too_and_each_end_of_a_stack_its_own),
         cmocka_unit_test(a_member_goes_with_its_grandparent_even_if_its_parent_is_no_member),
+        cmocka_unit_test(ranges_go_with_their_bookkeeping_wherever_a_reserve_has_moved_it),
         cmocka_unit_test(a_second_init_with_no_destroy_shows_once),
         cmocka_unit_test(a_member_on_a_buffer_from_another_is_its_child),
         cmocka_unit_test(allocators_may_be_watched_in_any_order_and_outlive_the_tree),

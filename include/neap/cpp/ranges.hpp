@@ -48,7 +48,7 @@ protected:
 /// Ranges with fences, user words and defragmenting.
 class gpu_ranges : public ranges {
 public:
-    static size_t bytes(uint32_t capacity) { return neap_ranges_gpu_bytes(capacity); }
+    static size_t bytes(uint32_t capacity) { return neap_ranges_bytes_gpu(capacity); }
 
     gpu_ranges(uint64_t size, uint32_t capacity, const neap_desc &from = {})
         : ranges(neap_ranges_init_gpu, size, capacity, &from) {}

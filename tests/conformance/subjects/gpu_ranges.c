@@ -1,4 +1,4 @@
-#define RANGES_BYTES neap_ranges_gpu_bytes
+#define RANGES_BYTES neap_ranges_bytes_gpu
 #include "conformance/subjects/ranges.h"
 
 static neap_result init(void *self, const neap_desc *desc) {

@@ -2,7 +2,7 @@
 
 #include <neap/ranges.h>
 
-PIN_FUNCTION(neap_ranges_gpu_bytes, size_t(uint32_t));
+PIN_FUNCTION(neap_ranges_bytes_gpu, size_t(uint32_t));
 PIN_FUNCTION(neap_ranges_init_gpu, neap_result(neap_ranges *, uint64_t, uint32_t, const neap_desc *));
 PIN_FUNCTION(neap_ranges_free_after, bool(neap_ranges *, neap_handle, uint64_t));
 PIN_FUNCTION(neap_ranges_release, void(neap_ranges *, uint64_t));
@@ -23,7 +23,7 @@ PIN_NEXT_FIELD(neap_ranges_move, handle, user, uint64_t);
 
 int main(void) {
     neap_ranges ranges;
-    EXPECT(neap_ranges_init_gpu(&ranges, 100, 2, &(neap_desc){.size = neap_ranges_gpu_bytes(2)}) == NEAP_OK);
+    EXPECT(neap_ranges_init_gpu(&ranges, 100, 2, &(neap_desc){.size = neap_ranges_bytes_gpu(2)}) == NEAP_OK);
     const neap_handle first = neap_ranges_alloc(&ranges, 40, 1).handle;
     const neap_handle second = neap_ranges_alloc(&ranges, 30, 1).handle;
     EXPECT(neap_ranges_set_user(&ranges, second, 7) && neap_ranges_user(&ranges, second) == 7);
