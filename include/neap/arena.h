@@ -1,4 +1,4 @@
-// Arena: blocks of any size that are freed together. One thread at a time.
+// Arena: a bump allocator, for blocks of any size that are freed together. One thread at a time.
 //
 // Rewind, reset and destroy also run the destructors of the C++ objects from make_owned that they free. The
 // times given here leave those out.
@@ -37,7 +37,7 @@ typedef struct neap_mark {
     uint64_t refused_bytes, epoch;
 } neap_mark;
 
-/// Needs `desc->size`, `desc->max_size` or both. Every byte goes to blocks.
+/// Needs `desc->size`, `desc->max_size` or both. The arena keeps no bookkeeping in that memory.
 NEAP_API_ neap_result neap_arena_init(neap_arena *arena, const neap_desc *desc);
 NEAP_API_ void neap_arena_destroy(neap_arena *arena);
 
@@ -51,28 +51,29 @@ static inline void *neap_arena_alloc(neap_arena *arena, size_t size, size_t alig
 /// neap_arena_alloc, with the bytes set to zero.
 NEAP_API_ void *neap_arena_alloc_zeroed(neap_arena *arena, size_t size, size_t align);
 
-/// A `T *` to `count` items, uninitialised or zeroed; NULL if they do not fit or their size overflows.
+/// Return a `T *` to `count` items, uninitialised or zeroed; NULL if they do not fit or their size overflows.
 #define NEAP_NEW(arena, T, count)                                                                            \
     NEAP_CAST_(T *, neap_arena_alloc(arena, neap_array_size_(sizeof(T), count), alignof(T)))
 #define NEAP_NEW_ZEROED(arena, T, count)                                                                     \
     NEAP_CAST_(T *, neap_arena_alloc_zeroed(arena, neap_array_size_(sizeof(T), count), alignof(T)))
 
-/// Returns a block of `new_size` bytes that starts with the old one's bytes, or NULL with the old one whole.
-/// The last block resizes in place, and any block shrinks in place, if it is aligned to `align`. Others are
-/// copied. A NULL `block` allocates. Rewinding to a mark taken before a resize frees what the resize added.
-/// A block in the fallback is different: it goes back when it moves, and the new one lives as long as it
-/// would.
+/// Returns a block of `new_size` bytes that starts with the old one's bytes. If that is refused, it returns
+/// NULL and leaves the old block unchanged. If a block is aligned to `align`, it shrinks in place, and the
+/// arena's last block also grows in place. Any other is copied. A NULL `block` allocates. Rewinding to a mark
+/// taken before a resize frees what the resize added. A block from the fallback is different: it is returned
+/// to the fallback when it moves, and the new block lives as long as the old one would have.
 NEAP_API_ void *neap_arena_resize(neap_arena *arena, void *block, size_t old_size, size_t new_size,
                                   size_t align);
 
-/// Marks nest: rewinding frees every block allocated since the mark, and ends the marks taken after it. A
-/// mark may be rewound to many times. One from another arena or above the top does nothing. Constant time.
+/// Rewinding frees every block allocated since the mark. Marks nest: a rewind also ends the marks taken after
+/// its own. You may rewind to one mark many times. A mark from another arena, or one past the bytes now in
+/// use, does nothing. Constant time.
 static inline neap_mark neap_arena_mark(neap_arena *arena);
 static inline void neap_arena_rewind(neap_arena *arena, neap_mark mark);
 
-/// Gives the OS back the pages past both the live blocks and the first `keep` bytes, and returns how many
-/// bytes that was. The arena takes them again, with a system call, when it needs them. An arena on a buffer
-/// or a parent has none to give.
+/// Gives the OS back the pages that lie past both the live blocks and the first `keep` bytes, and returns how
+/// many bytes that was. The arena takes them again, with a system call, when it needs them. For an arena on a
+/// buffer or a parent, it returns 0.
 NEAP_API_ size_t neap_arena_trim(neap_arena *arena, size_t keep);
 
 /// Whether the address lies in the arena's memory, in use or not, or in a block that it has from its
@@ -83,8 +84,8 @@ NEAP_API_ neap_stats neap_arena_stats(const neap_arena *arena);
 NEAP_API_ neap_probe neap_arena_probe(const neap_arena *arena);
 NEAP_API_ bool neap_arena_validate(const neap_arena *arena);
 
-/// The arena as a parent. Releasing the last block, or one from the fallback, frees it. Any other waits for a
-/// rewind or reset.
+/// The arena as a neap_allocator. Releasing the last block, or one from the fallback, frees it. Any other
+/// block stays until a rewind or reset.
 NEAP_API_ neap_allocator neap_arena_allocator(neap_arena *arena);
 
 // ---- Inline paths ----------------------------------------------------------------------------------------

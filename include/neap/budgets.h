@@ -45,23 +45,23 @@ typedef struct neap_budgets {
 /// The bytes that a buffer at any address needs; 0 if init would refuse this capacity.
 NEAP_API_ size_t neap_budgets_bytes(unsigned capacity);
 
-/// Makes room for `capacity` members at once.
+/// Makes room for `capacity` members, which are the allocators that the tree shows.
 NEAP_API_ neap_result neap_budgets_init(neap_budgets *budgets, unsigned capacity, const neap_desc *desc);
 
-/// The members live on without it. Keep the struct in place if one that its parent has freed is still to be
-/// destroyed.
+/// The members go on working without the tree. If a member's parent has freed it and you will still destroy
+/// that member, keep the tree's struct in place until then.
 NEAP_API_ void neap_budgets_destroy(neap_budgets *budgets);
 
-/// Adds an allocator that is set up already; of its children, only those made from now on follow. A probe of
-/// your own, or malloc's, must count bytes and stay valid for good. NEAP_NO_MEMORY if the tree is full, and
-/// NEAP_BAD_ARGUMENT for an allocator that is not set up, or that has to do with another tree.
+/// Adds an allocator that is set up already. Only the children that it gets from now on join too. A probe of
+/// your own, or malloc's, must count bytes and stay valid as long as the tree. NEAP_NO_MEMORY if the tree is
+/// full, and NEAP_BAD_ARGUMENT for an allocator that is not set up, or that is tied to another tree.
 NEAP_API_ neap_result neap_budgets_watch(neap_budgets *budgets, neap_probe probe);
 
 /// Visits each member, and its children right after it. Returns false if the visitor ended the walk.
 NEAP_API_ bool neap_budgets_walk(const neap_budgets *budgets, neap_budget_visitor *visit, void *user);
 
-/// The roots summed, so that no byte counts twice. The counts are those of all members, and the overflow is
-/// that which no member holds.
+/// Sums the roots alone, so that no byte counts twice. The counts are those of all members. The overflow is
+/// only what came from fallbacks outside the tree.
 NEAP_API_ neap_budget neap_budgets_total(const neap_budgets *budgets);
 
 /// How many allocators have found the tree full. They work all the same, and are in their parents' figures.

@@ -17,11 +17,12 @@ NEAP_BEGIN_C_
 
 typedef enum { NEAP_OK, NEAP_NO_MEMORY, NEAP_BAD_ARGUMENT, NEAP_BAD_DATA } neap_result;
 
-/// A short English description, which lives for ever.
+/// Returns a short English description, as a static string.
 NEAP_API_ const char *neap_result_text(neap_result result);
 
-/// Any allocator. `resize` allocates when `block` is NULL; its NULL result always means a refusal, which
-/// leaves the old block whole. A parent that never takes blocks back may leave `release` NULL.
+/// An interface to any allocator, for use as a parent, as a fallback or under a container. `resize` allocates
+/// when `block` is NULL. It returns NULL only to refuse, and must then leave the old block unchanged. An
+/// allocator that never takes blocks back may leave `release` NULL.
 typedef struct {
     void *(*resize)(void *self, void *block, size_t old_size, size_t new_size, size_t align);
     void (*release)(void *self, void *block, size_t size, size_t align);
@@ -33,7 +34,7 @@ typedef struct {
 NEAP_API_ neap_allocator neap_libc_allocator(void);
 #endif
 
-/// What a refused request for an offset gives.
+/// What a request for an offset returns when it is refused.
 #define NEAP_NO_OFFSET UINT64_MAX
 
 /// A request that was not granted.
@@ -42,46 +43,48 @@ typedef struct {
     uint64_t size, align;
 } neap_refusal;
 
-/// Hears of a refusal on the thread that asked, once the statistics count it. It may log, abort or longjmp.
+/// Called for each refusal, on the thread that asked and after the statistics have counted it. It may log,
+/// abort or longjmp.
 typedef void neap_refusal_handler(const neap_refusal *refusal, void *user);
 
-/// Hears of a request that does not fit, before the fallback is asked. It runs on the thread that asked, with
-/// no lock held, so it may free blocks, though not one that is being resized. True has the request tried
-/// again, and the handler called again if it still does not fit. So return false once nothing is left to
-/// free.
+/// Called when a request does not fit, before the fallback is asked. It runs on the thread that asked,
+/// with no lock held, so it may free blocks, though not one that is being resized. If it returns true, the
+/// request is tried again, and the handler is called again if it still does not fit. So return false once
+/// nothing is left to free.
 typedef bool neap_room_handler(const neap_refusal *request, void *user);
 
-/// Hears of what a check found; see checks.h. If it returns, the allocator goes on without the faulty call,
-/// except that a stale pointer ends the program. Without one, neap prints the message and aborts.
+/// Called with what a check found; see checks.h. If it returns, the allocator goes on without the faulty
+/// call, except that a stale pointer ends the program. Without a handler, neap prints the message and aborts.
 typedef struct neap_misuse neap_misuse;
 typedef void neap_misuse_handler(const neap_misuse *misuse, void *user);
 
-/// Bytes kept of a name, with its terminator. A longer one is cut between two UTF-8 characters.
+/// The most bytes of a name that are kept, with its terminator. A longer name is cut between two UTF-8
+/// characters.
 #define NEAP_NAME_SIZE 48
 
-/// Where an allocator's memory comes from. Zero is the default for every field, and a NULL desc is all
-/// defaults. Init answers NEAP_BAD_ARGUMENT to a field that the allocator cannot honour, and NEAP_NO_MEMORY
-/// if `size` is too small or the source has no memory.
+/// An allocator's settings, and where its memory comes from. Zero is the default for every field, and a NULL
+/// desc is all defaults. Init returns NEAP_BAD_ARGUMENT for a setting that the allocator cannot honour, and
+/// NEAP_NO_MEMORY if `size` is too small or the source has no memory.
 typedef struct {
     const char *name;      ///< copied; shown in telemetry and in every diagnosis
-    size_t size;           ///< all its bytes; 0 = as needed, where init's arguments tell
-    size_t max_size;       ///< arenas and heaps on OS pages: grow in place up to here; 0 = never grow
+    size_t size;           ///< its whole budget in bytes; may be 0 if init takes a capacity
+    size_t max_size;       ///< arenas, frames, scratch and heaps on OS pages: grow in place up to here
     void *buffer;          ///< the caller's own `size` bytes, at any address, or ...
     neap_allocator parent; ///< ... one block from another allocator; with neither, OS pages
-    unsigned flags;
-    unsigned checks;  ///< NEAP_CHECK_ flags, to which the environment may add
-    uint64_t fail_at; ///< refuse the n-th request, counted from 1, to test the caller's own error path
+    unsigned flags;        ///< those below, joined with |
+    unsigned checks;       ///< NEAP_CHECK_ flags, to which the environment may add
+    uint64_t fail_at;      ///< refuse the n-th request, counted from 1, to test the caller's own error path
     neap_refusal_handler *on_refusal;
     neap_misuse_handler *on_misuse;
     void *user;       ///< passed to handlers
-    const char **why; ///< if init fails, it sets `*why` to a sentence that names the cause and lives for ever
+    const char **why; ///< if init fails, it sets `*why` to a static string that names the cause
     uint32_t seed;    ///< slots, tables and ranges: each seed gives other handles; pass a level's number
 
     // For arenas, frames, scratch, pools and heaps:
     neap_allocator fallback; ///< gives what does not fit, and gets it back; it must outlive this allocator
     neap_room_handler *make_room;
     uint64_t soft_limit;                 ///< whenever a request takes the bytes or items in use past this ...
-    neap_refusal_handler *on_soft_limit; ///< ... it is granted all the same, and this hears of it
+    neap_refusal_handler *on_soft_limit; ///< ... it is still granted, and this is called
 
     struct neap_budgets *budgets; ///< a tree to show it in, with its children; see budgets.h
 } neap_desc;
@@ -96,7 +99,7 @@ enum {
     NEAP_SHARED = 1 << 5          ///< heaps and pools: any thread may use it, and most calls take no lock
 };
 
-/// Bytes, or items for pools, slots and tables.
+/// An allocator's statistics. The amounts are bytes, or items for pools, slots and tables.
 typedef struct {
     uint64_t capacity;  ///< the most that it can hold, growth included
     uint64_t used;      ///< now, with alignment padding
@@ -104,14 +107,15 @@ typedef struct {
     uint64_t allocs;    ///< blocks granted since init; a resize counts if it moves the block
     uint64_t failures;  ///< requests refused since init
     uint64_t evictions; ///< live items recycled since init
-    uint64_t wanted;    ///< a capacity with no refusal, eviction or overflow; at least the peak
+    uint64_t wanted;    ///< a capacity that would have served every request; at least the peak
     uint64_t overflows; ///< blocks that the fallback has granted since init, which `allocs` counts too
     uint64_t overflow_used, overflow_peak; ///< in the fallback: now, and the highest since init
 } neap_stats;
 
 typedef enum { NEAP_BYTES, NEAP_ITEMS } neap_unit;
 
-/// How telemetry reads an allocator. Each of neap's gives one; fill one in to watch an allocator of your own.
+/// Lets telemetry read an allocator. Each neap_X_probe returns one. Fill one in to watch an allocator of your
+/// own.
 typedef struct {
     const char *name;
     neap_unit unit;

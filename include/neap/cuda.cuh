@@ -108,6 +108,7 @@ static inline cudaError_t neap_cuda_arena_init(neap_cuda_arena *arena, size_t gr
     return error;
 }
 
+/// The value to pass to a kernel.
 static inline neap_device_arena neap_cuda_arena_on_device(const neap_cuda_arena *arena) {
     return arena->device;
 }

@@ -22,19 +22,21 @@ typedef struct neap_cursor {
 } neap_cursor;
 
 /// Borrows all of the arena's free space. Until neap_cursor_close, the arena refuses other requests, a second
-/// cursor refuses all, and its statistics and marks lag. A rewind or reset ends the loan, as does a refusal
-/// whose handler does not return. The cursor may then only be closed.
+/// cursor refuses every request, and the arena's statistics and marks do not know of the cursor's blocks. A
+/// rewind or reset ends the loan, as does a refusal whose handler does not return. The cursor may then only
+/// be closed.
 static inline neap_cursor neap_arena_cursor(neap_arena *arena);
 
-/// As neap_arena_alloc; on an arena, with the same addresses, growth and refusals.
+/// Works as neap_arena_alloc does. An arena's cursor gives the same addresses, growth and refusals as the
+/// arena would.
 static inline void *neap_cursor_alloc(neap_cursor *cursor, size_t size, size_t align);
 
 /// As NEAP_NEW.
 #define NEAP_CURSOR_NEW(cursor, T, count)                                                                    \
     NEAP_CAST_(T *, neap_cursor_alloc(cursor, neap_array_size_(sizeof(T), count), alignof(T)))
 
-/// The blocks live on, and the cursor now refuses all. An arena has its unused space back at once, and an
-/// atomic arena at its reset.
+/// The blocks stay valid, and the cursor refuses every request from now on. An arena gets its unused space
+/// back at once, and an atomic arena at its reset.
 static inline void neap_cursor_close(neap_cursor *cursor);
 
 // ---- Inline paths ----------------------------------------------------------------------------------------

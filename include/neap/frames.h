@@ -19,7 +19,8 @@ typedef struct neap_frames {
 NEAP_API_ size_t neap_frames_bytes(unsigned workers, unsigned in_flight, size_t arena_size);
 
 /// Makes `workers` x `in_flight` arenas of `arena_size` bytes, named "NAME/WORKER". With `desc->max_size`,
-/// each may grow to an equal share of it. They take turns at `desc->fallback`, and each has the soft limit.
+/// each may grow to an equal share of it. They call `desc->fallback` one at a time, and the soft limit
+/// applies to each arena on its own.
 NEAP_API_ neap_result neap_frames_init(neap_frames *frames, unsigned workers, unsigned in_flight,
                                        size_t arena_size, const neap_desc *desc);
 NEAP_API_ void neap_frames_destroy(neap_frames *frames);
@@ -37,12 +38,12 @@ NEAP_API_ neap_arena *neap_frames_arena(neap_frames *frames, uint64_t frame, uns
 /// Whether one of the arenas owns the address.
 NEAP_API_ bool neap_frames_owns(const neap_frames *frames, const void *address);
 
-/// The worst worker: `capacity` is that of one arena; the other amounts of bytes are the highest of any
-/// arena; the counts are totals. Call it while nobody allocates.
+/// Describes the fullest arena: `capacity` is that of one arena, the other amounts of bytes are the highest
+/// of any arena, and the counts are totals. Call it while nobody allocates.
 NEAP_API_ neap_stats neap_frames_stats(const neap_frames *frames);
 
-/// Reads the arenas of the frame last begun and no others, so only that frame's workers need to be idle.
-/// What is allocated in an older frame shows when its arenas next come round.
+/// The probe reads only the arenas of the frame last begun, so only that frame's workers need to be idle.
+/// What is allocated in an older frame shows up when its arenas are next reused.
 NEAP_API_ neap_probe neap_frames_probe(const neap_frames *frames);
 
 NEAP_API_ bool neap_frames_validate(const neap_frames *frames);

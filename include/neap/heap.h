@@ -52,13 +52,13 @@ static inline void *neap_heap_alloc(neap_heap *heap, size_t size, size_t align);
 /// Frees a live block. NULL, or an address that the heap does not own, does nothing. Constant time.
 static inline void neap_heap_free(neap_heap *heap, void *block);
 
-/// Gives a block a new size and keeps its contents, in place if there is room and it is aligned to `align`.
-/// A NULL block is allocated, and a size of 0 frees nothing. NULL is a refusal, which leaves the block whole;
-/// shrinking an aligned block is never refused. Constant time, apart from the copy.
+/// Gives a block a new size and keeps its contents, in place if there is room and it is aligned to `align`. A
+/// NULL `block` allocates, and a size of 0 frees nothing. If it is refused, it returns NULL and leaves the
+/// block unchanged. Shrinking an aligned block is never refused. Constant time, apart from the copy.
 NEAP_API_ void *neap_heap_resize(neap_heap *heap, void *block, size_t new_size, size_t align);
 
-/// The bytes of a live block that may be used: at least those asked for, and under checks, ASan or Valgrind
-/// no more. 0 for NULL.
+/// How many bytes of a live block may be used. That is at least the size asked for, and exactly that size
+/// under checks, ASan or Valgrind. 0 for NULL. Constant time.
 NEAP_API_ size_t neap_heap_usable_size(const neap_heap *heap, const void *block);
 
 /// Whether the address lies in the heap's memory, in use or not, or in a block that it has from its fallback.
@@ -89,7 +89,7 @@ typedef struct {
 typedef bool neap_heap_visitor(const neap_heap_block *block, void *user);
 
 /// Visits every block, live or free, in address order, but none from the fallback. Returns false if the
-/// visitor ended the walk.
+/// visitor ended the walk. O(n) in the blocks.
 NEAP_API_ bool neap_heap_walk(const neap_heap *heap, neap_heap_visitor *visit, void *user);
 
 /// `used` counts each block's usable size and, outside slabs, its header. After a refusal, `wanted` is a
@@ -98,7 +98,7 @@ NEAP_API_ neap_stats neap_heap_stats(const neap_heap *heap);
 NEAP_API_ neap_probe neap_heap_probe(const neap_heap *heap);
 NEAP_API_ bool neap_heap_validate(const neap_heap *heap);
 
-/// The heap as a parent. It ignores the old sizes that it is told.
+/// The heap as a neap_allocator. It ignores the old sizes that it is given, since it knows them.
 NEAP_API_ neap_allocator neap_heap_allocator(neap_heap *heap);
 
 // ---- Inline paths ----------------------------------------------------------------------------------------

@@ -16,6 +16,7 @@ static inline neap_layout neap_layout_of(size_t size, size_t align) {
     return layout;
 }
 
+/// The neap_layout of the type `T`.
 #define NEAP_LAYOUT(T) neap_layout_of(sizeof(T), alignof(T))
 /// NEAP_LAYOUT for static initialisers.
 #define NEAP_LAYOUT_INIT(T)                                                                                  \

@@ -28,7 +28,7 @@ NEAP_API_ neap_probe neap_malloc_probe(void);
 // Destroy an allocator that has been in a scope before its struct or its memory is put to another use.
 //
 // If the allocator's fallback is neap_libc_allocator() or a heap, what does not fit comes from there, and
-// lasts until it is freed. With any other fallback, the scope refuses all and says why.
+// lasts until it is freed. With any other fallback, the scope refuses every request and says why.
 
 /// What a scope's end needs: where the thread's blocks came from before.
 typedef struct neap_malloc_scope {
@@ -36,12 +36,13 @@ typedef struct neap_malloc_scope {
     uint32_t serial;
 } neap_malloc_scope;
 
-/// A heap without NEAP_SHARED or NEAP_LOCKED now belongs to this thread, until another begins a scope on it.
-/// Other threads' frees wait for this thread's next malloc or free on it, or for a reset. NULL means the
-/// program's own heap, for what must outlive an outer scope.
+/// Begins a scope on a heap. One without NEAP_SHARED or NEAP_LOCKED now belongs to this thread, until another
+/// begins a scope on it. Other threads' frees wait for this thread's next malloc or free on it, or for a
+/// reset. NULL means the program's own heap, for what must outlive an outer scope.
 NEAP_API_ neap_malloc_scope neap_malloc_begin_heap(neap_heap *heap);
 
-/// Each block takes 16 bytes more than its size, and free gives nothing back: rewind or reset the arena.
+/// Begins a scope on an arena. Each block takes 16 bytes more than its size, and free gives nothing back:
+/// rewind or reset the arena.
 NEAP_API_ neap_malloc_scope neap_malloc_begin_arena(neap_arena *arena);
 
 NEAP_API_ void neap_malloc_end(neap_malloc_scope scope);

@@ -32,6 +32,7 @@ typedef struct neap_pool {
 /// size rounded up to its alignment, and at least the size of a pointer.
 NEAP_API_ size_t neap_pool_bytes(neap_layout item, uint32_t capacity);
 
+/// Makes room for `capacity` items of the layout `item`, such as NEAP_LAYOUT(spark).
 NEAP_API_ neap_result neap_pool_init(neap_pool *pool, neap_layout item, uint32_t capacity,
                                      const neap_desc *desc);
 NEAP_API_ void neap_pool_destroy(neap_pool *pool);
@@ -58,7 +59,7 @@ NEAP_API_ neap_stats neap_pool_stats(const neap_pool *pool);
 NEAP_API_ neap_probe neap_pool_probe(const neap_pool *pool);
 NEAP_API_ bool neap_pool_validate(const neap_pool *pool);
 
-/// The pool as a parent. A size or an alignment above its items' goes to the fallback, or is refused.
+/// The pool as a neap_allocator. A size or an alignment above its items' goes to the fallback, or is refused.
 NEAP_API_ neap_allocator neap_pool_allocator(neap_pool *pool);
 
 // ---- Inline paths ----------------------------------------------------------------------------------------

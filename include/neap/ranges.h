@@ -33,8 +33,8 @@ typedef struct neap_ranges {
 /// The bytes of bookkeeping that a buffer at any address needs; 0 if the capacity is 0 or too high.
 NEAP_API_ size_t neap_ranges_bytes(uint32_t capacity);
 
-/// Up to `capacity` live ranges in `size` units, which may be 0 until it grows. `desc` says where the
-/// bookkeeping lives.
+/// Manages the offsets from 0 to `size`, for up to `capacity` live ranges. `size` may be 0 and be raised
+/// later with neap_ranges_grow. `desc` says where the bookkeeping lives.
 NEAP_API_ neap_result neap_ranges_init(neap_ranges *ranges, uint64_t size, uint32_t capacity,
                                        const neap_desc *desc);
 NEAP_API_ void neap_ranges_destroy(neap_ranges *ranges);
@@ -56,7 +56,8 @@ NEAP_API_ bool neap_ranges_free(neap_ranges *ranges, neap_handle handle);
 /// planned, and for a smaller size until that move's fence is released. Constant time.
 NEAP_API_ bool neap_ranges_resize(neap_ranges *ranges, neap_handle handle, uint64_t new_size);
 
-/// A range's offset, and its size unless `size` is NULL; NEAP_NO_OFFSET and 0 if the handle is null or stale.
+/// Returns a range's offset, and sets `*size` unless that is NULL. They are NEAP_NO_OFFSET and 0 if the
+/// handle is null or stale. Constant time.
 NEAP_API_ uint64_t neap_ranges_get(const neap_ranges *ranges, neap_handle handle, uint64_t *size);
 
 /// How many ranges are live.
@@ -88,7 +89,7 @@ typedef struct {
 typedef bool neap_ranges_visitor(const neap_ranges_block *block, void *user);
 
 /// Visits every live range and every hole in the order of their offsets, but no units that are held for a
-/// fence or a move. False if the visitor ended the walk.
+/// fence or a move. False if the visitor ended the walk. O(n) in the ranges.
 NEAP_API_ bool neap_ranges_walk(const neap_ranges *ranges, neap_ranges_visitor *visit, void *user);
 
 /// In units. `used` is the sum of the sizes, since what an alignment passes over stays a hole. It counts a
@@ -117,8 +118,8 @@ NEAP_API_ bool neap_ranges_free_after(neap_ranges *ranges, neap_handle handle, u
 /// Frees everything that waits for `fence` or a lower one. O(log n) for each range that it frees.
 NEAP_API_ void neap_ranges_release(neap_ranges *ranges, uint64_t fence);
 
-/// The units that neither a live range nor a hole has: freed ranges that wait, and the second place of each
-/// move under way.
+/// How many units are neither live nor free: those of freed ranges that wait for a fence, and the second
+/// place of each move under way.
 NEAP_API_ uint64_t neap_ranges_held(const neap_ranges *ranges);
 
 /// Each range has a word for the caller, which starts as 0. False or 0 if the handle is null or stale.

@@ -32,18 +32,19 @@ typedef struct neap_records_view {
 /// The largest `desc->size`: 2 GiB.
 #define NEAP_RECORDS_MAX_SIZE 0x80000000U
 
-/// Needs `desc->size`, and honours NEAP_ONE_THREAD. Up to 32 KiB, each record costs 4 bytes of it, and 8 are
-/// kept for the packed header; above, 8 and 16. If the largest alignment is more, that is kept instead.
+/// Needs `desc->size`, and takes NEAP_ONE_THREAD. In a size of up to 32 KiB, each record costs 4 bytes beside
+/// its own, and 8 are set aside for the packed header. In a larger size these are 8 and 16. If the largest
+/// alignment is more than the header, that much is set aside instead.
 NEAP_API_ neap_result neap_records_init(neap_records *records, const neap_desc *desc);
 NEAP_API_ void neap_records_destroy(neap_records *records);
 
 /// Removes every record, and numbers from 0 again. Keeps the memory and the peak. Constant time.
 NEAP_API_ void neap_records_reset(neap_records *records);
 
-/// Returns `size` uninitialised bytes at a multiple of `align`, and sets `*index` unless that is NULL.
-/// Returns NULL if they do not fit, or `align` is no power of two or above the buffer's own: that of a
-/// caller's buffer's address, of a page, or 16 for a parent's block. Constant time, and
-/// lock-free.
+/// Adds a record of `size` uninitialised bytes at a multiple of `align`, returns it, and sets `*index` unless
+/// that is NULL. Returns NULL if it does not fit, or if `align` is no power of two or is above the buffer's
+/// own alignment. That is a page for OS pages, 16 for a parent's block, and for your own buffer whatever its
+/// address has. Constant time, and lock-free.
 static inline void *neap_records_add(neap_records *records, size_t size, size_t align, uint32_t *index);
 
 /// Returns a record and sets `*size` unless that is NULL; NULL and 0 if it was removed or never added.
@@ -55,14 +56,14 @@ NEAP_API_ void *neap_records_get(const neap_records *records, uint32_t index, si
 ///     for (uint32_t i = 0; (record = neap_records_next(&records, &i, &size)); i++)
 NEAP_API_ void *neap_records_next(const neap_records *records, uint32_t *index, size_t *size);
 
-/// The indices given out since the last reset, those of removed records included.
+/// How many indices have been given out since the last reset, those of removed records included.
 NEAP_API_ uint32_t neap_records_count(const neap_records *records);
 
 /// The offset from which the next record is placed.
 NEAP_API_ size_t neap_records_top(const neap_records *records);
 
-/// False if there is no such record. Its bytes come back at the next compact, and its index at the next
-/// reset. Constant time.
+/// Removes a record, or returns false if there is none. Its bytes can be reused after the next compact, and
+/// its index after the next reset. Constant time.
 NEAP_API_ bool neap_records_remove(neap_records *records, uint32_t index);
 
 /// Gives a record a new size and alignment, keeps its index and first bytes, and returns it. Later records
@@ -70,7 +71,7 @@ NEAP_API_ bool neap_records_remove(neap_records *records, uint32_t index);
 /// record or no room above it. O(n) in the bytes that move.
 NEAP_API_ void *neap_records_resize(neap_records *records, uint32_t index, size_t new_size, size_t align);
 
-/// Slides the live records down over the gaps. Each keeps its index and its alignment. Linear time.
+/// Slides the live records down over the gaps. Each keeps its index and its alignment. O(n).
 NEAP_API_ void neap_records_compact(neap_records *records);
 
 /// Whether the address lies in its memory, in use or not.
@@ -83,7 +84,7 @@ NEAP_API_ bool neap_records_validate(const neap_records *records);
 
 // ---- The packed form, which docs/records-format.md describes ---------------------------------------------
 
-/// The bytes that neap_records_pack would write. Linear time.
+/// The bytes that neap_records_pack would write. O(n) in the records.
 NEAP_API_ size_t neap_records_packed_size(const neap_records *records);
 
 /// Writes the live records under their indices, with zeroed padding and no removed bytes. `desc->size` bytes
@@ -96,7 +97,8 @@ NEAP_API_ neap_result neap_records_pack(const neap_records *records, void *out, 
 /// They must not change while the view is in use. NEAP_BAD_DATA leaves a view of no records.
 NEAP_API_ neap_result neap_records_open(neap_records_view *view, const void *bytes, size_t size);
 
-/// As count, get and next above. A record is only as aligned as both its sender and `bytes` made it.
+/// These work as count, get and next above do. A record is aligned only if the sender aligned it and `bytes`
+/// is aligned too.
 static inline uint32_t neap_records_view_count(const neap_records_view *view);
 static inline const void *neap_records_view_get(const neap_records_view *view, uint32_t index, size_t *size);
 NEAP_API_ const void *neap_records_view_next(const neap_records_view *view, uint32_t *index, size_t *size);

@@ -22,7 +22,7 @@ NEAP_API_ neap_result neap_scratch_init(neap_scratch *scratch, const neap_desc *
 NEAP_API_ void neap_scratch_destroy(neap_scratch *scratch);
 NEAP_API_ void neap_scratch_reset(neap_scratch *scratch);
 
-/// An arena to mark and rewind that is not `avoid`, which may be NULL.
+/// Returns one of the two arenas that is not `avoid`, which may be NULL. Mark it, use it and rewind it.
 static inline neap_arena *neap_scratch_arena(neap_scratch *scratch, const neap_arena *avoid) {
     return &scratch->arenas[avoid == &scratch->arenas[0] ? 1 : 0];
 }
@@ -30,7 +30,7 @@ static inline neap_arena *neap_scratch_arena(neap_scratch *scratch, const neap_a
 /// Whether one of the two arenas owns the address.
 NEAP_API_ bool neap_scratch_owns(const neap_scratch *scratch, const void *address);
 
-/// The fuller of the two arenas, with the counts of both.
+/// The amounts of bytes are those of the fuller arena, and the counts are totals of both.
 NEAP_API_ neap_stats neap_scratch_stats(const neap_scratch *scratch);
 NEAP_API_ neap_probe neap_scratch_probe(const neap_scratch *scratch);
 
@@ -38,8 +38,8 @@ NEAP_API_ bool neap_scratch_validate(const neap_scratch *scratch);
 
 /// The calling thread's own scratch, destroyed when the thread exits. Unless neap_thread_scratch_init came
 /// first, it starts empty and grows on OS pages to 2 GiB. Where addresses are scarce, as in a 32-bit process
-/// or on iOS, it grows to 64 MiB. Never NULL: without memory its arenas refuse all. A fiber that can move
-/// between threads needs a scratch of its own.
+/// or on iOS, it grows to 64 MiB. Never NULL: without memory its arenas refuse every request. A fiber that
+/// can move between threads needs a scratch of its own.
 NEAP_API_ neap_scratch *neap_thread_scratch(void);
 
 /// Sets up the calling thread's scratch from `desc`, say with resident pages for a thread that must not

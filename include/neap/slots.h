@@ -21,7 +21,8 @@ typedef struct neap_slots {
 /// these arguments. A slot takes 8 bytes beside its item, and 16 with that flag.
 NEAP_API_ size_t neap_slots_bytes(neap_layout item, uint32_t capacity);
 
-/// Generations start from a hash of `desc->name`, so a handle almost surely misses in slots of another name.
+/// Makes room for `capacity` items of the layout `item`. Generations start from a hash of `desc->name` and
+/// from `desc->seed`, so a handle almost surely finds nothing in slots of another name or seed.
 NEAP_API_ neap_result neap_slots_init(neap_slots *slots_, neap_layout item, uint32_t capacity,
                                       const neap_desc *desc);
 NEAP_API_ void neap_slots_destroy(neap_slots *slots_);
@@ -42,6 +43,7 @@ static inline bool neap_slots_remove(neap_slots *slots_, neap_handle handle);
 
 /// Moves `*handle` on to the next live item in address order and returns that item, or NULL after the last.
 /// Start from the null handle. Any item may be removed meanwhile; one added meanwhile may be passed over.
+/// A whole pass is O(n) in the peak.
 ///
 ///     neap_handle at = neap_handle_null();
 ///     for (bullet *b; (b = neap_slots_next(&bullets, &at));)
@@ -50,16 +52,17 @@ static inline void *neap_slots_next(const neap_slots *slots_, neap_handle *handl
 static inline uint32_t neap_slots_count(const neap_slots *slots_);
 static inline bool neap_slots_is_full(const neap_slots *slots_);
 
-/// What a full add would recycle; the null handle if empty, or without NEAP_RECYCLE_OLDEST. If that item's
-/// slot retires as it is recycled, the add recycles the next oldest too.
+/// The item that an add would evict if the slots were full; the null handle if they are empty, or without
+/// NEAP_RECYCLE_OLDEST. If that item's slot retires as it is evicted, the add evicts the next oldest too.
 NEAP_API_ neap_handle neap_slots_oldest(const neap_slots *slots_);
 
-/// A snapshot, for rollback: items, handles, ages, and the handles that later adds will give. `to` keeps its
-/// name and its counts, and has the higher of the two peaks. NEAP_BAD_ARGUMENT unless both have the same item
-/// layout, capacity and NEAP_RECYCLE_OLDEST. O(n) in the peak of `from`.
+/// Takes or restores a snapshot, for rollback. It copies the items, their handles and ages, and the handles
+/// that later adds will give. `to` keeps its name and its counts, and has the higher of the two peaks.
+/// NEAP_BAD_ARGUMENT unless both have the same item layout, capacity and NEAP_RECYCLE_OLDEST. O(n) in the
+/// peak of `from`.
 NEAP_API_ neap_result neap_slots_copy(neap_slots *to, const neap_slots *from);
 
-/// For the init of components, whose rows then belong to these items.
+/// Pass the result to the init of components, whose rows then belong to these items.
 NEAP_API_ neap_keys neap_slots_keys(neap_slots *slots_);
 
 NEAP_API_ neap_stats neap_slots_stats(const neap_slots *slots_);

@@ -22,7 +22,7 @@ typedef struct {
     neap_allocator allocator;
 } neap_string;
 
-/// Allocates nothing.
+/// Makes an empty string that will grow on `allocator`. It allocates nothing yet.
 NEAP_API_ void neap_string_init(neap_string *string, neap_allocator allocator);
 
 /// Releases the block. It is not needed on an arena, where `text` lives until the arena frees it.

@@ -10,6 +10,7 @@
 
 NEAP_BEGIN_C_
 
+/// What a look-up returns when there is no such row.
 #define NEAP_NO_ROW UINT32_MAX
 
 /// Rows come in groups that fill whole cache lines in every column. A group is a multiple of this many rows.
@@ -42,6 +43,7 @@ typedef struct {
     uint32_t begin, end;
 } neap_rows;
 
+/// Returns true if the row is to be removed.
 typedef bool neap_row_test(uint32_t row, void *user);
 /// Negative if row `a` belongs before row `b`, positive if after it, and 0 if either will do.
 typedef int neap_row_compare(uint32_t a, uint32_t b, void *user);
@@ -50,7 +52,9 @@ typedef int neap_row_compare(uint32_t a, uint32_t b, void *user);
 /// these arguments. A row takes 12 bytes beside its columns, and 20 with that flag.
 NEAP_API_ size_t neap_table_bytes(const neap_layout *columns, unsigned column_count, uint32_t capacity);
 
-/// Generations start from a hash of `desc->name`, so a handle almost surely misses in tables of other names.
+/// Makes room for `capacity` rows, with one column for each layout in `columns`. Generations start from a
+/// hash of `desc->name` and from `desc->seed`, so a handle almost surely finds nothing in a table of another
+/// name or seed.
 NEAP_API_ neap_result neap_table_init(neap_table *table, const neap_layout *columns, unsigned column_count,
                                       uint32_t capacity, const neap_desc *desc);
 NEAP_API_ void neap_table_destroy(neap_table *table);
@@ -62,11 +66,12 @@ NEAP_API_ void neap_table_reset(neap_table *table);
 /// removes the oldest row first. Constant time.
 NEAP_API_ neap_handle neap_table_add(neap_table *table);
 
-/// Adds `count` rows of zeros after the last, or none and returns false; it never recycles. `handles` gets
-/// theirs, unless it is NULL.
+/// Adds `count` rows of zeros after the last, or adds none and returns false. It never evicts. It writes
+/// their handles to `handles`, unless that is NULL. O(n) in `count`.
 NEAP_API_ bool neap_table_add_many(neap_table *table, neap_handle *handles, size_t count);
 
 /// The row's item in one column; NULL if the handle is null or stale, or there is no such column.
+/// Constant time.
 static inline void *neap_table_get(const neap_table *table, neap_handle handle, unsigned column);
 
 /// Moves the last row into the place of the removed one. False if the handle is null or stale. Constant time.
@@ -91,13 +96,14 @@ static inline bool neap_table_is_full(const neap_table *table);
 /// Those past the count are zeros or leftovers, and with NEAP_CHECK_FILL may hold NEAP_FILL_FREED.
 static inline uint32_t neap_table_padded_count(const neap_table *table);
 
-/// NEAP_NO_ROW if the handle is null or stale. Constant time.
+/// A handle's row number now, or NEAP_NO_ROW if the handle is null or stale. Constant time.
 static inline uint32_t neap_table_row_of(const neap_table *table, neap_handle handle);
-/// The null handle if there is no such row. Constant time.
+/// A row's handle, or the null handle if there is no such row. Constant time.
 static inline neap_handle neap_table_handle_of(const neap_table *table, uint32_t row);
 
-/// One worker's share of the rows. Shares begin at whole groups, so no two have a cache line in common, and
-/// differ by a group at most. An empty share, as of a worker that does not exist, is {0, 0}.
+/// One worker's share of the rows, with workers numbered from 0. Shares begin at whole groups, so no two have
+/// a cache line in common, and their sizes differ by a group at most. An empty share, such as that of a
+/// worker that does not exist, is {0, 0}. Constant time.
 NEAP_API_ neap_rows neap_table_split(const neap_table *table, unsigned worker, unsigned workers);
 
 /// Exchanges two rows; false if either does not exist. Here and below, handles follow their rows.
@@ -111,16 +117,17 @@ NEAP_API_ void neap_table_sort(neap_table *table, neap_row_compare *compare, voi
 /// name every row once. `order` must not lie in the table. O(n) in the count.
 NEAP_API_ neap_result neap_table_reorder(neap_table *table, const uint32_t *order, size_t count);
 
-/// What a full add would recycle; the null handle if empty, or without NEAP_RECYCLE_OLDEST. If that row's
-/// slot retires as it is recycled, the add recycles the next oldest too.
+/// The row that an add would evict if the table were full; the null handle if it is empty, or without
+/// NEAP_RECYCLE_OLDEST. If that row's slot retires as it is evicted, the add evicts the next oldest too.
 NEAP_API_ neap_handle neap_table_oldest(const neap_table *table);
 
-/// A snapshot, for rollback: rows, their order, handles, ages, and the handles that later adds will give.
-/// `to` keeps its name and its counts, and has the higher of the two peaks. NEAP_BAD_ARGUMENT unless both
-/// have the same column sizes, capacity and NEAP_RECYCLE_OLDEST. O(n) in the peak of `from`.
+/// Takes or restores a snapshot, for rollback. It copies the rows in their order, their handles and ages, and
+/// the handles that later adds will give. `to` keeps its name and its counts, and has the higher of the two
+/// peaks. NEAP_BAD_ARGUMENT unless both have the same column sizes, capacity and NEAP_RECYCLE_OLDEST. O(n) in
+/// the peak of `from`.
 NEAP_API_ neap_result neap_table_copy(neap_table *to, const neap_table *from);
 
-/// For the init of components, whose rows then belong to these rows.
+/// Pass the result to the init of components, whose rows then belong to these rows.
 NEAP_API_ neap_keys neap_table_keys(neap_table *table);
 
 NEAP_API_ neap_stats neap_table_stats(const neap_table *table);

@@ -10,7 +10,7 @@ NEAP_BEGIN_C_
 typedef struct {
     const char *name;
     uint64_t used;
-    uint64_t peak; ///< since the allocator's init, or in a life that ended in this frame
+    uint64_t peak; ///< since the allocator's init, or before a destroy in this frame
     uint64_t failures, evictions, overflows; ///< in this frame
 } neap_sample;
 
@@ -26,6 +26,7 @@ typedef struct {
 
 typedef void neap_frame_handler(const neap_frame_report *report, void *user);
 
+/// One measure over all the kept frames.
 typedef struct {
     double mean;
     uint64_t p99; ///< by nearest rank: the least value that 99% of the frames do not exceed
@@ -42,7 +43,7 @@ typedef struct {
     const char *name;
     neap_unit unit;
     neap_stats stats;  ///< at the end of the last frame; peaks and counts cover all its inits
-    uint64_t capacity; ///< the one to give it: 2x what it wanted in bytes, 1.5x in items
+    uint64_t capacity; ///< what to give it: 2x the bytes or 1.5x the items that it wanted
 } neap_advice;
 
 typedef struct neap_telemetry {

@@ -1,4 +1,4 @@
-// Strings in an arena. Each function returns a terminated string, or NULL if it does not fit.
+// Strings in an arena.
 #ifndef NEAP_TEXT_H
 #define NEAP_TEXT_H
 
@@ -7,6 +7,7 @@
 
 NEAP_BEGIN_C_
 
+/// Each of these returns a terminated string in the arena, or NULL if it does not fit.
 NEAP_API_ char *neap_arena_strdup(neap_arena *arena, const char *text);
 
 /// Copies `text` up to its terminator or `length` bytes, whichever comes first. With a `length` of 0, `text`

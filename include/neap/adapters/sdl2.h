@@ -46,8 +46,8 @@ static inline void SDLCALL neap_sdl2_free_(void *block) {
 
 /// SDL's new blocks come from the heap, and those that it has already stay with their allocator. Call it
 /// once, while no other thread is in SDL. The heap must outlast every use of SDL. NEAP_BAD_ARGUMENT, with
-/// nothing changed, if the heap lacks NEAP_LOCKED, which SDL's own threads need, or if this source file's
-/// last call is still in force.
+/// nothing changed, if the heap has neither NEAP_LOCKED nor NEAP_SHARED, one of which SDL's own threads need,
+/// or if this source file's last call is still in force.
 static inline neap_result neap_sdl2_use_heap(neap_heap *heap) {
     neap_sdl2_state_ state = {heap, NULL, NULL};
     SDL_GetMemoryFunctions(NULL, NULL, &state.earlier_realloc, &state.earlier_free);

@@ -8,6 +8,8 @@
 
 namespace neap {
 
+/// Builds a neap_desc. Each setter sets the field of its name:
+///
 ///     neap::arena level(neap::desc("level", 1 << 20).max_size(1 << 30).flags(NEAP_HUGE_PAGES));
 class desc {
 public:

@@ -70,7 +70,8 @@ inline void *resize_in_resource(void *self, void *block, size_t old_size, size_t
 
 } // namespace detail
 
-/// Each is made from what its namesake in allocator.hpp is, and throws std::bad_alloc when refused.
+/// Construct each from the same argument as arena_allocator, pool_allocator or heap_allocator. They throw
+/// std::bad_alloc when a request is refused.
 using arena_resource = detail::resource<detail::arena_source>;
 using pool_resource = detail::resource<detail::pool_source>;
 using heap_resource = detail::resource<detail::heap_source>;
