@@ -12,7 +12,7 @@ enum {
     NEAP_CHECK_STALE = 1 << 0, ///< on OS pages, a read or write of a block from before a reset faults
     NEAP_CHECK_MARKS = 1 << 1, ///< a mark, cursor or lease that has ended; another allocator's mark or ticket
     NEAP_CHECK_FREES = 1 << 2, ///< a free of anything but a live block, and a write to a freed one
-    NEAP_CHECK_OVERRUNS = 1 << 3, ///< a write past a block's end; the only check that moves blocks
+    NEAP_CHECK_OVERRUNS = 1 << 3, ///< a write past a block's end; the only check that changes offsets
     NEAP_CHECK_FILL = 1 << 4,     ///< new bytes hold NEAP_FILL_NEW, and freed ones NEAP_FILL_FREED
     NEAP_CHECK_THREADS = 1 << 5,  ///< two threads at once in an allocator that takes one
     NEAP_CHECK_LEAKS = 1 << 6,    ///< blocks still live at destroy, which is no fault in itself
