@@ -50,9 +50,9 @@ static bool is_named_like_a_loop(const call *function) {
         call_name(function), G_REGEX_RAW, 0);
 }
 
-static uint32_t outermost_unusual(const profile *run, const uint64_t *extra, uint32_t end) {
+static uint32_t outermost_unusual(const profile *run, const uint64_t *extra, const uint32_t *active,
+                                  uint32_t end) {
     const call_tree *tree = profile_call_tree(run);
-    g_autofree uint32_t *active = active_frames(run);
     if (active[end] > run->summary.frames / 2)
         return 0;
     uint32_t rarely = MAX(active[end], run->summary.frames / 10), nameless = 0;
@@ -80,7 +80,9 @@ culprit find_culprit(const profile *run, const notable_frame *frame, weight_kind
             innermost_own = next;
     if (end == 0)
         return (culprit){0};
-    uint32_t found = outermost_unusual(run, extra, end);
+    uint32_t *active = active_frames(run);
+    uint32_t found = outermost_unusual(run, extra, active, end);
+    g_free(active);
     if (!found)
         found = innermost_own ? innermost_own : end;
 

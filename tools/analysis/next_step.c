@@ -42,7 +42,7 @@ static bool suits_a_scope(const profile *run, uint32_t stack) {
 // with nearly as many it takes the innermost, which has the fewest paths that the recording did not see.
 static uint32_t best_scope(const profile *run, const uint64_t *allocs) {
     const call_tree *tree = profile_call_tree(run);
-    g_autofree uint64_t *unsuited = g_new0(uint64_t, tree->nodes->len);
+    uint64_t *unsuited = g_new0(uint64_t, tree->nodes->len);
     for (uint32_t i = 0; i < run->by_stack->count; i++)
         unsuited[tree->node_of[i]] += tree->node_of[i] && !suits_a_scope(run, i);
     call_tree_add_up(tree, unsuited);
@@ -56,17 +56,20 @@ static uint32_t best_scope(const profile *run, const uint64_t *allocs) {
             best = i;
         most = MAX(most, allocs[i]);
     }
+    g_free(unsuited);
     return best;
 }
 
 // Each stack's busiest frame, as if they all came together.
 static uint64_t scope_bytes(const profile *run, uint32_t node) {
     const call_tree *tree = profile_call_tree(run);
-    g_autofree uint64_t *bytes = g_new0(uint64_t, tree->nodes->len);
+    uint64_t *bytes = g_new0(uint64_t, tree->nodes->len);
     for (uint32_t i = 0; i < run->by_stack->count; i++)
         bytes[tree->node_of[i]] += run->by_stack->figures[i].peak_scope_bytes;
     call_tree_add_up(tree, bytes);
-    return bytes[node];
+    uint64_t sum = bytes[node];
+    g_free(bytes);
+    return sum;
 }
 
 static bool scope(const profile *run, unsigned least_percent, next_step *step) {

@@ -23,7 +23,7 @@ static void add_library_call(GArray *calls, GHashTable *indices, plan_entry next
 
 static GArray *list_entries(const profile *run) {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(plan_entry));
-    g_autofree own_call *in_library = g_new0(own_call, run->sites->len);
+    own_call *in_library = g_new0(own_call, run->sites->len);
     for (unsigned i = 0; i < run->ranked->len; i++) {
         const site *next = g_ptr_array_index(run->ranked, i);
         if (next->figures.allocs == 0 || next->is_driver)
@@ -44,6 +44,7 @@ static GArray *list_entries(const profile *run) {
                          (plan_entry){profile_site(run, stack.site),
                                       own.library ? own : in_library[stack.site], stack.allocs, false});
     }
+    g_free(in_library);
     return entries;
 }
 

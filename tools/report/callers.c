@@ -100,13 +100,14 @@ void write_callers(const profile *run, tree_view view, unsigned top, FILE *out) 
     g_autoptr(call_tree) inverted = view.is_bottom_up ? call_tree_bottom_up(run) : NULL;
     const call_tree *tree = inverted ? inverted : profile_call_tree(run);
     g_autofree uint64_t *totals = call_tree_own_weights(run, tree, view.by);
-    g_autofree bool *is_shown = g_new0(bool, tree->nodes->len);
+    bool *is_shown = g_new0(bool, tree->nodes->len);
     call_tree_add_up(tree, totals);
     words (*as)(double) = view.by == BY_ALLOCS ? rate_words : view.by == BY_TIME ? time_words : bytes_words;
     listing list = {tree, totals, is_shown, as, out};
     choose_nodes(&list, top);
     put_title(run, view, &list);
     put_children(&list, 0, 0);
+    g_free(is_shown);
 }
 
 // ---- Folded stacks ----
