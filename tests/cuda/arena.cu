@@ -187,7 +187,7 @@ TEST(an_overflowed_arena_refuses_until_its_reset) {
     assert_int_equal(arena.stats(stream).used, 0);
     succeeds(cudaStreamDestroy(stream));
     assert_ptr_equal(launch(BLOCK_WIDE, 1, 1, {{30}}, arena.arena)[0].block, arena.start);
-    const neap_stats expected = {1000, 30, 1000, 3, 2, 0, 1200}, read = arena.stats();
+    const neap_stats expected = {1000, 30, 1000, 3, 2, 0, 1200, 0, 0, 0}, read = arena.stats();
     neap_probe probe = neap_cuda_arena_probe(&arena.arena);
     const neap_stats probed = probe.stats(probe.self);
     assert_memory_equal(&read, &expected, sizeof expected);
