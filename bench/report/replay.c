@@ -15,7 +15,7 @@ static step north, east, south, west;
     __attribute__((noinline)) static void *name(void *block, size_t size, unsigned path, unsigned levels) {  \
         static step *const next[] = {north, east, south, west};                                              \
         block = levels > 0 ? next[path % 4](block, size, path / 4, levels - 1) : realloc(block, size);       \
-        __asm__ volatile("# " #name : "+r"(block)); /* so that the call stays on the stack */                \
+        __asm__ volatile("# " #name : : "r"(block)); /* so that the call stays on the stack */               \
         return block;                                                                                        \
     }
 STEP(north)

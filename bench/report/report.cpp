@@ -94,7 +94,8 @@ void compare_with_heaptrack(Suite &suite, const Game &game, const Command &recor
     row.unequal(
         "Each prints its default report. heaptrack has named its stacks while it recorded, and neap does so "
         "here. heaptrack_print knows no frames, and gives no advice.");
-    auto add = [&](const std::string &name, const std::string &package, Command record, Command print) {
+    auto add = [&](const std::string &name, const std::string &package, const Command &record,
+                   const Command &print) {
         if (!is_installed(record[0]) || !missing_for(game).empty())
             row.add_missing(name, is_installed(record[0]) ? missing_for(game) : package);
         else
