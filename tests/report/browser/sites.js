@@ -45,7 +45,7 @@ const unreadable = page => page.evaluate(() => [...document.querySelectorAll("bu
   .map(node => `${node.tagName} ${node.textContent}`));
 
 async function checkLayout({ page }) {
-  for (const width of [400, 601, 961, 1151]) {
+  for (const width of [400, 601, 961, 1281]) {
     await page.setViewportSize({ width, height: 800 });
     await eventually(() => unreadable(page), []);
     await eventually(() => page.evaluate(() => [innerWidth, document.documentElement.scrollWidth]), [width, width]);

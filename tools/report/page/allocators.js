@@ -13,6 +13,12 @@ function usedByFrame({ frames, used }) {
 /** @param {Allocator} allocator */
 const unitWords = ({ unit }) => unit === "bytes" ? bytes : whole;
 
+/** @param {Allocator} allocator */
+function peakOf(allocator) {
+  const { peak, capacity } = allocator, words = unitWords(allocator);
+  return `Peak ${words(peak)} of ${words(capacity)} (${percent(peak, capacity)})`;
+}
+
 /** What it could not hold, and what would have held that; empty if it held all. @param {Allocator} allocator */
 function shortfallOf(allocator) {
   const { refusals, overflows, evictions, wanted, peak, overflow_peak: overflowPeak } = allocator, words = unitWords(allocator);
@@ -32,12 +38,11 @@ function drawAllocators() {
   byId("allocator-list").append(...cards); // all first, so that each has its final width
   followKeys(byId("allocator-list"), chartKeys);
   fullestFirst.forEach((allocator, i) => {
-    const { name, capacity, peak } = allocator, words = unitWords(allocator);
+    const { name, capacity } = allocator, words = unitWords(allocator);
     if (i < CHARTED_ALLOCATORS)
       addChart(cards[i], { title: name, tint: "ring", values: usedByFrame(allocator), words, hasFrameAxis: true, limit: capacity });
     else
       cards[i].append(text("h3", "", name));
-    cards[i].append(text("p", "hint", `Peak ${words(peak)} of ${words(capacity)} (${percent(peak, capacity)})`),
-      text("p", "hint bad", shortfallOf(allocator)));
+    cards[i].append(text("p", "hint", peakOf(allocator)), text("p", "hint bad", shortfallOf(allocator)));
   });
 }

@@ -73,7 +73,7 @@ function addChart(parent, strip) {
     },
     axes: axesOf(strip),
     series: limit ? [{}, line, limitLine] : [{}, line],
-    hooks: { drawAxes: [shadeChosenFrame] },
+    hooks: { drawAxes: [shadeChosenFrame], draw: [drawn => drawMarkerLines(drawn, strip.namesMarkers ?? false)] },
   }, dataOf(strip), box);
   chart.over.append(mark);
   followPointers(chart.over, values);

@@ -45,10 +45,10 @@ const namedPlace = (name, source, onclick) => text("span", "named code",
 /**
  * Fills `parent` with a button for each choice, of which one is pressed.
  * @template {keyof View} K
- * @param {HTMLElement} parent @param {K} key @param {[View[K], string][]} choices @param {Partial<View>} [alsoChanged]
+ * @param {HTMLElement} parent @param {K} key @param {[View[K], string][]} options @param {Partial<View>} [alsoChanged]
  */
-function addSwitch(parent, key, choices, alsoChanged) {
-  for (const [value, label] of choices) {
+function addSwitch(parent, key, options, alsoChanged) {
+  for (const [value, label] of options) {
     const choice = button("", () => changeView({ [key]: value, ...alsoChanged }), label);
     watch([key], () => { choice.ariaPressed = String(view[key] === value); });
     parent.append(choice);

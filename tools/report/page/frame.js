@@ -23,7 +23,8 @@ function showFrame() {
     const value = frame[key] ?? null;
     return value === null ? [] : [text("div", "", text("dt", "", title), text("dd", "", words(value)))];
   }));
-  byId("frame-cause").textContent = report.slowest.find(slow => slow.frame === view.frame)?.explanation ?? "";
+  byId("frame-cause").replaceChildren(...oddFrameNotes(),
+    ...report.markers.filter(marker => marker.frame === view.frame).map(({ name }) => text("p", "hint", `Marker: ${name}`)));
   byId("frame-sites").replaceChildren(...frameSiteRows(frame));
   byId("frame-faults").replaceChildren(...frameFaultRows(frame));
 }

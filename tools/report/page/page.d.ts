@@ -33,6 +33,7 @@ interface Strip {
   values: (number | null)[]; // by frame
   words: Words;
   hasFrameAxis: boolean;
+  namesMarkers?: boolean;
   limit?: number; // is drawn as a dashed line
 }
 

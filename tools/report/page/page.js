@@ -1,8 +1,6 @@
 // Unpacks the data, and draws the page. embed_page.cmake joins the scripts, with this one last.
 
-const shownAllocator = 0;
-
-/** @param {string} base64 - of gzipped JSON @returns {Promise<{report: NeapReport, history: PackedHistory}>} */
+/** @param {string} base64 - of gzipped JSON @returns {Promise<PageData>} */
 function unpack(base64) {
   const binary = atob(base64), packed = new Uint8Array(binary.length);
   for (let i = 0; i < packed.length; i++) packed[i] = binary.charCodeAt(i);
@@ -22,10 +20,12 @@ function drawNavigation() {
 }
 
 async function drawPage() {
-  ({ report, history: past } = await unpack(byId("data").textContent));
+  ({ choices, report, history: past } = await unpack(packedReports[shownAllocator]));
   view = viewFromUrl();
   byId("content").hidden = false;
   drawHeading();
+  drawChooser();
+  drawVerdict();
   byId("figures").hidden = report.summary.frames === 0;
   byId("frames").hidden = report.frames.length === 0;
   if (report.summary.frames > 0) drawSummary();
@@ -39,10 +39,11 @@ async function drawPage() {
   drawFlame();
   drawLiveMemory();
   drawFaults();
+  drawBudgets();
   drawSites();
   drawNavigation();
   goToSite(openSites().at(-1));
-  onhashchange = () => changeView(viewFromUrl());
+  onhashchange = () => allocatorInUrl() === shownAllocator ? changeView(viewFromUrl()) : location.reload();
 }
 
 drawPage().then(() => byId("status").remove(), error => {

@@ -36,7 +36,10 @@ interface Site extends Call {
   never_freed: number;
   sizes: Bin[];
   lifetimes: Bin[];
-  advice: { kind: string; action: string; evidence: string; exceptions: string[]; saving: string | null };
+  advice: { kind: string; action: string; evidence: string; exceptions: string[]; saving: string | null; code: string[] };
+  burst: { worst: number; worst_frame: number; summary: string } | null;
+  own_call: Call | null;
+  bytes_at_peak: number;
   stacks: Stack[];
 }
 
@@ -100,6 +103,23 @@ interface FaultPlace {
   label: string;
 }
 
+interface OddFrame {
+  frame: number;
+  explanation: string;
+  caller: { function: string | null } | null;
+}
+
+interface Marker {
+  name: string;
+  frame: number;
+}
+
+interface Member {
+  name: string;
+  parent: string | null;
+  bytes: number;
+}
+
 interface NeapReport {
   command: string;
   notes: string[];
@@ -108,7 +128,13 @@ interface NeapReport {
     Record<"allocs" | "bytes" | "game_allocs" | "driver_allocs" | "allocator_ns" | "page_faults" | "ns" | "live_bytes", Spread> &
     Record<"cpu_ns" | "resident_bytes", Spread | null>;
   startup: { frames: number; allocs: number; ns: number };
-  slowest: { frame: number; explanation: string }[];
+  verdict: { cost: string; action: string; code: string[] } | null;
+  shared_arena: { sites: number[]; saved_allocs: number; summary: string; code: string[] } | null;
+  slowest: OddFrame[];
+  crowded: OddFrame[];
+  traced: { name: string; allocs: number }[];
+  markers: Marker[];
+  tree: Member[];
   live: Live;
   faults: FaultPlace[] | null;
   allocators: Allocator[];
@@ -137,4 +163,11 @@ interface PackedHistory {
   blocks: number[];
   kept: number[];
   grown: number[];
+}
+
+/** What html.c packs into each line of the data. */
+interface PageData {
+  choices: (string | null)[]; // whose blocks each line is of; null is the general heap
+  report: NeapReport;
+  history: PackedHistory;
 }

@@ -10,11 +10,15 @@ function histogram(title, bars) {
 /** @param {Call} call */
 const wholeSourceOf = call => call.line ? `${call.file}:${call.line}` : sourceOf(call);
 
-/** It opens at the site's own line, with the calls below that folded. @param {Stack} stack @param {number} rank */
-function stackDetails(stack, rank) {
-  const calls = stack.calls.map((call, depth) =>
-    text("li", depth === stack.site_depth ? "chosen" : "", namedPlace(nameOf(call), wholeSourceOf(call))));
-  const inner = calls.splice(0, stack.site_depth);
+/**
+ * It opens at the game's own line. The calls in wrappers and libraries below that are folded.
+ * @param {Stack} stack @param {number} rank @param {Call | null} ownCall - where the site is in a library
+ */
+function stackDetails(stack, rank, ownCall) {
+  const own = Math.max(stack.site_depth, stack.calls.findIndex(call =>
+    call.module === ownCall?.module && call.offset === ownCall.offset && call.function === ownCall.function));
+  const calls = stack.calls.map((call, depth) => text("li", depth === own ? "chosen" : "", namedPlace(nameOf(call), wholeSourceOf(call))));
+  const inner = calls.splice(0, own);
   const title = `${countOf(stack.allocs, "allocation")}, and ${whole(stack.startup_allocs)} in the start-up`;
   return element("details", { open: rank === 0 }, text("summary", "", title),
     inner.length ? text("details", "inner", text("summary", "", `${countOf(inner.length, "call")} nearer the heap`), text("ol", "", ...inner)) : "",
@@ -35,16 +39,20 @@ function copyablePlace(site) {
 
 /** @param {Site} site */
 function detailsRow(site) {
-  const { advice, sizes, lifetimes, never_freed: neverFreed, stacks } = site;
+  const { advice, burst, own_call: ownCall, sizes, lifetimes, never_freed: neverFreed, stacks } = site;
   const freed = lifetimes.map(({ min, max, count }) =>
     ({ label: max === 0 ? "their own frame" : `${range(min, max, whole)} later`, count }));
   const facts = text("div", "facts",
     text("div", "findings", copyablePlace(site),
       text("div", "counsel", text("h3", "", `Advice: ${advice.action}`), text("p", "", `${advice.evidence}.`),
         ...advice.exceptions.map(exception => text("p", "bad", `Beware: ${exception}.`)),
-        text("p", "", advice.saving ? `Saves ${advice.saving}.` : "")),
+        text("p", "", advice.saving ? `Saves ${advice.saving}.` : ""),
+        burst ? text("p", "", advice.kind === "burst" ? "" : `${burst.summary}. `, "Its worst is ",
+          frameLink(burst.worst_frame, `frame ${whole(burst.worst_frame)}`), ".") : "",
+        ownCall ? text("p", "phrase", "Your call is", namedPlace(nameOf(ownCall), wholeSourceOf(ownCall))) : "",
+        codeLines(advice.code)),
       histogram("Sizes", sizes.map(({ min, max, count }) => ({ label: range(min, max, bytes), count }))),
       histogram("Freed in which frame", [...freed, { label: "outlived the last", count: neverFreed }])),
-    text("div", "stacks", text("h3", "", "Busiest stacks"), ...stacks.map(stackDetails)));
+    text("div", "stacks", text("h3", "", "Busiest stacks"), ...stacks.map((stack, rank) => stackDetails(stack, rank, ownCall))));
   return text("tr", "details", element("td", { colSpan: columns.length }, facts));
 }

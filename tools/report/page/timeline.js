@@ -23,7 +23,8 @@ function drawStrips() {
   const shown = frameFigures().filter(isCharted);
   removeCharts(byId("strips"));
   shown.forEach((figure, i) => addChart(byId("strips"),
-    { ...figure, values: report.frames.map(frame => frame[figure.key] ?? null), hasFrameAxis: i === shown.length - 1 }));
+    { ...figure, values: report.frames.map(frame => frame[figure.key] ?? null),
+      hasFrameAxis: i === shown.length - 1, namesMarkers: i === 0 }));
   markFrames(null);
 }
 
@@ -60,11 +61,19 @@ function drawRange() {
   byId("show-all").onclick = showAll;
 }
 
+/** @param {"slowest" | "crowded"} list @param {(frame: Frame) => string} words */
+function listOddFrames(list, words) {
+  byId(list).hidden = report[list].length === 0;
+  byId(list).append(...report[list].map(({ frame, caller }) => button("", () => chooseFrame(frame),
+    `${whole(frame)}: ${words(report.frames[frame])}`, caller?.function ? text("span", "caller code", caller.function) : "")));
+}
+
 function drawTimeline() {
   drawRange();
+  drawMarkerChooser();
   byId("chart-toggles").append(...frameFigures().map(chartToggle));
   followKeys(byId("strips"), chartKeys);
   watch(["charts"], drawStrips);
-  byId("slowest").append(...report.slowest.map(({ frame }) =>
-    button("", () => chooseFrame(frame), `${whole(frame)}: ${duration(report.frames[frame].ns)}`)));
+  listOddFrames("slowest", ({ ns }) => duration(ns));
+  listOddFrames("crowded", ({ allocs }) => whole(allocs));
 }

@@ -30,7 +30,7 @@ function watch(keys, draw) {
 function writeUrl() {
   const defaults = new Map(Object.entries(defaultView()));
   const chosen = Object.entries(view).filter(([key, value]) => value !== defaults.get(key));
-  history.replaceState(null, "", `#${new URLSearchParams(chosen.map(([key, value]) => [key, String(value)]))}`);
+  history.replaceState(history.state, "", `#${new URLSearchParams(chosen.map(([key, value]) => [key, String(value)]))}`);
 }
 
 /** @param {Partial<View>} change */
@@ -57,8 +57,8 @@ const numbersIn = list => list ? list.split(".").map(Number) : [];
 
 /** The value that a URL's text gives a key, or null if this report has no such thing. @param {string} key @param {string} value */
 function parseChoice(key, value) {
-  /** @param {string[]} choices */
-  const oneOf = choices => choices.includes(value) ? value : null;
+  /** @param {string[]} known */
+  const oneOf = known => known.includes(value) ? value : null;
   /** @param {number} count */
   const indices = count => numbersIn(value).every(index => Number.isInteger(index) && index >= 0 && index < count) ? value : null;
   switch (key) {
