@@ -24,7 +24,7 @@ static char *quoted_list(GPtrArray *names) {
 
 // ---- Allocators ------------------------------------------------------------------------------------------
 
-static bool is_general_heap(const trace_reporter *reporter) {
+bool is_general_heap(const trace_reporter *reporter) {
     return strcmp(reporter->name, GENERAL_HEAP) == 0;
 }
 

@@ -15,6 +15,8 @@ bool choice_has_matched(const trace_info *info, const profile_options *options);
 /// Turns `options->marked_range` into frames. False, after a message, if it names no marker of the trace.
 bool find_marked_range(const trace_info *info, profile_options *options);
 
+bool is_general_heap(const trace_reporter *reporter);
+
 /// Whether the events can be those of a general heap. A program's own trace has one only if it reported one.
 bool has_general_heap(const trace_info *info);
 

@@ -145,12 +145,12 @@ static int put_in_file(const char *json, size_t size, void *out) {
 static bool write_form(const request *asked, const profile *run, FILE *out) {
     if (asked->form == FORM_TEXT)
         return write_text(asked->trace, &asked->profile, out);
+    if (asked->form == FORM_HTML)
+        return write_html(run, asked->trace, out);
     if (asked->form == FORM_JSON)
         profile_dump_json(run, put_in_file, out);
     else if (asked->form == FORM_LIVE)
         write_live(run, asked->top, out);
-    else if (asked->form == FORM_HTML)
-        write_html(run, out);
     else if (asked->form == FORM_ADVICE)
         write_advice(run, asked->top, out);
     else if (asked->form == FORM_CALLERS)

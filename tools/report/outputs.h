@@ -33,8 +33,9 @@ void write_folded(const profile *run, tree_view view, FILE *out);
 /// The HTML page around its data; empty in a build without the chart libraries.
 extern const unsigned char report_page[];
 
-/// Needs a report_page, and a profile with its history.
-void write_html(const profile *run, FILE *out);
+/// Needs a report_page, and a profile with its history. It reads the trace at `path` again for each other
+/// allocator that reported its blocks: false, after a message, if that fails.
+bool write_html(const profile *run, const char *path, FILE *out);
 
 /// The page's own data, beside the report's JSON.
 void dump_history_json(const profile *run, json_dump_callback_t put, void *data);

@@ -64,6 +64,32 @@ static void play_frameless(void) {
     write_page("frameless.neap", "frameless.html");
 }
 
+#define BOLD "<b>pool*</b>"
+
+// Two allocators report their blocks, and one lies in the other. Frames 10 and 30 have markers.
+static void play_engine(void) {
+    play_begin("engine.neap", "engine");
+    play_report("", (neap_report){REPORT_PARENT, .name = BOLD, .parent = "level", .size = 4096});
+    play_report("", (neap_report){REPORT_PARENT, .name = "level", .parent = "", .size = 1 << 20});
+    for (uint64_t frame = 0; frame < 50; frame++) {
+        if (frame == 10 || frame == 30)
+            play_report("", (neap_report){REPORT_MARKER, .name = frame == 10 ? "<img src=x>" : "level 2"});
+        play_temporaries("draw", 24, 10);
+        play_temporaries("parse < load_level", 24, frame == 30 ? 200 : 0);
+        play_report("spawn",
+                    (neap_report){REPORT_ALLOC, .name = BOLD, .block = 0x1000 + 64 * frame, .size = 64});
+        if (frame == 30)
+            play_report("read_map",
+                        (neap_report){REPORT_ALLOC, .name = "level", .block = 0x9000, .size = 2048});
+        trace_sample sample = {BOLD, .unit = NEAP_ITEMS, .used = frame + 1, .capacity = 64,
+                               .peak = frame + 1};
+        play_frame_of((trace_frame){.ns = FRAME_NS, .samples = &sample, .sample_count = 1});
+    }
+    play_end(TRACE_EXITED, 0);
+    write_page("engine.neap", "engine.html");
+    assert_int_equal(NEAP("report", "engine.neap", "--allocator=lev*", "--html", "level.html").status, 0);
+}
+
 // So many rows that the page's history has two frames to a span.
 static void play_long_game(void) {
     play_begin("long.neap", "game");
@@ -78,6 +104,7 @@ static void play_long_game(void) {
 
 TEST(the_page_works_with_keys_mouse_and_fingers) {
     play_game();
+    play_engine();
     play_frameless();
     play_long_game();
     outcome run = run_program((const char *const[]){TEST_FOLDER "/browser/run", NULL});

@@ -111,6 +111,10 @@ uint32_t play_stack(const char *stack) {
     return call_from(stack).stack;
 }
 
+void play_report(const char *stack, neap_report report) {
+    trace_write_report(writer, call_from(stack), &report);
+}
+
 void play_frame(void) {
     play_frame_of((trace_frame){.ns = FRAME_NS});
 }

@@ -29,6 +29,9 @@ void play_free(uint64_t block);
 /// Allocates and frees, `count` times.
 void play_temporaries(const char *stack, uint64_t size, unsigned count);
 
+/// A call of <neap/trace.h>.
+void play_report(const char *stack, neap_report report);
+
 /// The number of a stack, which is given as for play_alloc.
 uint32_t play_stack(const char *stack);
 

@@ -55,21 +55,30 @@ const axesOf = ({ words, hasFrameAxis }) => {
   }];
 };
 
+/**
+ * Close around the values, so that a small leak shows on a large heap, but wide enough for labels that differ.
+ * @type {(min: number, max: number) => uPlot.Range.MinMax}
+ */
+const levelRange = (min, max) => {
+  const margin = Math.max((max - min) / 10, max / 100, 1);
+  return [Math.max(min - margin, 0), max + margin];
+};
+
 /** @param {HTMLElement} parent @param {Strip} strip */
 function addChart(parent, strip) {
-  const { title, tint, values, hasFrameAxis, limit } = strip;
+  const { title, tint, values, hasFrameAxis, isLevel, limit } = strip;
   const reading = text("span", "reading"), mark = element("div", { className: "mark", hidden: true });
   const box = text("div", "strip", text("h3", "", element("span", { style: `color: var(--${tint})` }, title), reading));
   parent.append(box);
 
-  const line = { stroke: () => colour(tint), fill: () => `${colour(tint)}26`, points: { fill: () => colour(tint) } };
+  const line = { stroke: () => colour(tint), fill: isLevel ? undefined : () => `${colour(tint)}26`, points: { fill: () => colour(tint) } };
   const limitLine = { stroke: () => colour("bad"), dash: [4, 4], points: { show: false } };
   const height = hasFrameAxis ? 104 : 80;
   const chart = new uPlot({
     width: box.clientWidth, height, padding: [8, 12, 6, 0], legend: { show: false }, cursor: { show: false },
     scales: {
       x: { time: false, range: () => [view.first - 0.5, view.last + 0.5] },
-      y: { range: (_chart, _min, max) => [0, Math.max(max, 1) * 1.05] },
+      y: { range: (_chart, min, max) => isLevel ? levelRange(min, max) : [0, Math.max(max, 1) * 1.05] },
     },
     axes: axesOf(strip),
     series: limit ? [{}, line, limitLine] : [{}, line],

@@ -57,7 +57,7 @@ function showFlame(paths) {
     d3.select(area).datum(root).call(graph)
       .selectAll("g.frame").on("click", (_, { data }) => focusOn(data.path)); // the tree is built anew, in more detail
   } else {
-    area.append(text("p", "hint", view.by === "live" ? "No block is live." : "Nothing was allocated."));
+    area.append(text("p", "hint", measures[view.by].none));
   }
   moveCursor(focus);
   area.ariaBusy = "false";

@@ -26,12 +26,12 @@ function sumByStack(figure) {
   return sums;
 }
 
-/** @type {Record<View["by"], {title: string, words: Words, figure: Parameters<typeof sumByStack>[0]}>} */
+/** @type {Record<View["by"], {title: string, words: Words, none: string, figure: Parameters<typeof sumByStack>[0]}>} */
 const measures = {
-  allocs: { title: "Allocations", words: whole, figure: (row, isInRange) => isInRange ? past.allocs[row] : 0 },
-  bytes: { title: "Bytes", words: bytes, figure: (row, isInRange) => isInRange ? past.bytes[row] : 0 },
-  time: { title: "Time", words: duration, figure: (row, isInRange) => isInRange ? past.ns[row] : 0 },
-  live: { title: "Live bytes", words: bytes, figure: row => past.kept[row] + past.grown[row] },
+  allocs: { title: "Allocations", words: whole, none: "Nothing was allocated.", figure: (row, isInRange) => isInRange ? past.allocs[row] : 0 },
+  bytes: { title: "Bytes", words: bytes, none: "No byte was allocated.", figure: (row, isInRange) => isInRange ? past.bytes[row] : 0 },
+  time: { title: "Time", words: duration, none: "No time was measured.", figure: (row, isInRange) => isInRange ? past.ns[row] : 0 },
+  live: { title: "Live bytes", words: bytes, none: "No byte is live.", figure: row => past.kept[row] + past.grown[row] },
 };
 
 /**

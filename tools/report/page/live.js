@@ -80,12 +80,11 @@ function growthPanel() {
 
 function drawLiveMemory() {
   const { peak, run_peak: runPeak, never_freed: neverFreed } = report.live;
-  byId("holders").append(
+  byId("holders").prepend(
     peak ? peakPanel("Peak after the start-up", peak) : "",
     runPeak.bytes > (peak?.bytes ?? -1) ? peakPanel("Peak of the whole run", runPeak) : "",
     growthPanel(),
     neverFreed ? holdingPanel("Never freed", neverFreed, ", at the exit")
       : emptyPanel("Never freed", "This is not known, because these frames do not end with the program's exit."));
-  byId("between").hidden = report.frames.length === 0;
-  watch(["first", "last"], showBetweenFrames);
+  if (report.frames.length > 0) watch(["first", "last"], showBetweenFrames);
 }

@@ -25,6 +25,7 @@ interface FrameFigure {
   title: string;
   tint: string;
   words: Words;
+  isLevel?: boolean;
 }
 
 interface Strip {
@@ -33,6 +34,7 @@ interface Strip {
   values: (number | null)[]; // by frame
   words: Words;
   hasFrameAxis: boolean;
+  isLevel?: boolean; // so its axis need not begin at 0
   namesMarkers?: boolean;
   limit?: number; // is drawn as a dashed line
 }

@@ -42,7 +42,8 @@ async function drawPage() {
   drawBudgets();
   drawSites();
   drawNavigation();
-  goToSite(openSites().at(-1));
+  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  if (arrival?.type !== "reload") goToSite(openSites().at(-1)); // after a reload, the browser keeps the place
   onhashchange = () => allocatorInUrl() === shownAllocator ? changeView(viewFromUrl()) : location.reload();
 }
 

@@ -7,9 +7,9 @@ const everyFrameFigure = [
   { id: "allocs", key: "allocs", title: "Allocations", tint: "allocs", words: whole },
   { id: "bytes", key: "bytes", title: "Bytes", tint: "allocs", words: bytes },
   { id: "heap", key: "allocator_ns", title: "Allocator time", tint: "time", words: duration },
-  { id: "live", key: "live_bytes", title: "Live bytes", tint: "ring", words: bytes },
-  { id: "peak", key: "peak_live_bytes", title: "Peak live", tint: "ring", words: bytes },
-  { id: "resident", key: "resident_bytes", title: "Resident", tint: "ring", words: bytes },
+  { id: "live", key: "live_bytes", title: "Live bytes", tint: "ring", words: bytes, isLevel: true },
+  { id: "peak", key: "peak_live_bytes", title: "Peak live", tint: "ring", words: bytes, isLevel: true },
+  { id: "resident", key: "resident_bytes", title: "Resident", tint: "ring", words: bytes, isLevel: true },
   { id: "faults", key: "page_faults", title: "Page faults", tint: "faults", words: whole },
 ];
 

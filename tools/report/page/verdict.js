@@ -1,7 +1,7 @@
 // The verdict: what the heap costs, the next step, and the frames and sites that stand out.
 
 /** @param {string[]} lines */
-const codeLines = lines => lines.length ? element("pre", { className: "code", tabIndex: 0 }, lines.join("\n")) : "";
+const codeLines = lines => lines.length ? text("pre", "code", lines.join("\n")) : "";
 
 /** A sentence in which each "frame 12" links to that frame. @param {string} sentence */
 const withFrameLinks = sentence => sentence.split(/(?<= )(frame \d+(?:,\d{3})*)\b/).map((part, i) => {
