@@ -6,6 +6,8 @@ const BOLD = "<b>pool*</b>";
 async function useChooser({ page, sees, seesRange, button, press }) {
   await sees("#allocator option", ["the general heap", BOLD, "level"]);
   await sees(".site .name", ["draw", "parse"]);
+  await button("Burst", "#sites").click();
+  await sees(".site:first-child td:nth-child(3)", "200");
   await page.locator("#crowded button").click();
   await sees("#crowded button", /^30: 210 (parse|load_level)$/);
   await sees("#frame-cause", /210 allocations, 100% of the extra ones .* Marker: level 2$/);

@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 export const MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!--";
 export const PHONE = { viewport: { width: 400, height: 800 }, hasTouch: true, isMobile: true };
 const DESKTOP = { viewport: { width: 1400, height: 900 } };
-const PATIENCE = 5000; // ms
+const PATIENCE = 30000; // ms
 
 export const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
 

@@ -44,8 +44,6 @@ async function useVerdict({ page, sees, seesFrame, button }) {
   await seesFrame(500);
   await page.locator("#verdict summary").click();
   await sees("#verdict pre", /^#include <neap\/arena\.h>/);
-  await button("Burst", "#sites").click();
-  await sees(".site:first-child", /^explode .* 77 /);
 }
 
 /** The texts that reach past the screen's right edge, or are cut short. Only a name may be cut. */
@@ -70,7 +68,7 @@ async function checkFrameless({ sees }) {
 
 export function siteTests() {
   reading("sites sort, open at their own line, copy their place, and match a pasted path", "game.html", useTable);
-  reading("the verdict links to its frame, and bursts stand apart", "game.html", useVerdict);
+  reading("the verdict links to its frame, and has the code to write", "game.html", useVerdict);
   reading("nothing is off the screen from 400 pixels up", "game.html#site=0.1.2", checkLayout, PHONE);
   reading("a trace without frames shows its start-up", "frameless.html", checkFrameless);
 }

@@ -1,6 +1,7 @@
 // The flame graph of the frames in view. d3-flame-graph draws it, and sets every name as text.
 
 const BOX_HEIGHT = 20, LEAST_BOX = 3; // pixels
+const ROWS_ABOVE_FOCUS = 4;
 const FLAME_DELAY = 60; // ms; it waits for a pinch or a held key to pause
 
 /** @type {Box | undefined} the one that the keys move from */
@@ -59,6 +60,7 @@ function showFlame(paths) {
   } else {
     area.append(text("p", "hint", measures[view.by].none));
   }
+  area.scrollTop = (focus.path.length - ROWS_ABOVE_FOCUS) * BOX_HEIGHT;
   moveCursor(focus);
   area.ariaBusy = "false";
 }

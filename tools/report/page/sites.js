@@ -102,10 +102,12 @@ function goToSite(site) {
 /** A site's name, which opens it in the table. @param {number} index */
 function siteLink(index) {
   const site = report.sites[index];
-  return namedPlace((site.driver ? "driver: " : "") + nameOf(site), sourceOf(site) || (site.under ? `under ${site.under}` : ""), () => {
+  const link = namedPlace((site.driver ? "driver: " : "") + nameOf(site), sourceOf(site), () => {
     changeView({ site: String(index), filter: "", owner: ownerOf(site) });
     goToSite(site);
   });
+  if (site.under) link.append(element("span", { className: "context", title: site.under }, `under ${site.under}`));
+  return link;
 }
 
 function drawSites() {

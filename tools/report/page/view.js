@@ -29,6 +29,7 @@ function watch(keys, draw) {
 
 function writeUrl() {
   const defaults = new Map(Object.entries(defaultView()));
+  if (view.frame < view.first) defaults.delete("first"); // or a reload would bring the frame into view
   const chosen = Object.entries(view).filter(([key, value]) => value !== defaults.get(key));
   history.replaceState(history.state, "", `#${new URLSearchParams(chosen.map(([key, value]) => [key, String(value)]))}`);
 }
