@@ -96,7 +96,8 @@ enum {
     NEAP_HUGE_PAGES = 1 << 2,     ///< OS pages: 2 MiB pages where the system has them to give
     NEAP_ONE_THREAD = 1 << 3,     ///< double stacks and records: one thread at a time, so no atomics
     NEAP_LOCKED = 1 << 4,         ///< heaps and ranges: each call takes a lock, so any thread may use it
-    NEAP_SHARED = 1 << 5          ///< heaps and pools: any thread may use it, and most calls take no lock
+    NEAP_SHARED = 1 << 5,         ///< heaps and pools: any thread may use it, and most calls take no lock
+    NEAP_TRACED = 1 << 6          ///< all but tables: it reports its blocks to a trace; see trace.h
 };
 
 /// An allocator's statistics. The amounts are bytes, or items for pools, slots and tables.

@@ -80,15 +80,20 @@ static void reuse_bytes(const neap_region_ *region, uint64_t from, uint64_t to) 
 }
 
 static void open_block(const neap_region_ *region, neap_block block, uint64_t kept) {
-    region->listener->aliases.has_granted = true;
+    neap_checker *checker = region->listener;
+    checker->aliases.has_granted = true;
     neap_bytes_grant(region, block, kept);
-    if (region->listener->frees_singly || block.zone != 0)
-        neap_ledger_add(ledger_of(region), block, false);
+    ledger_entry *entry =
+        checker->frees_singly || block.zone != 0 ? neap_ledger_add(ledger_of(region), block, false) : NULL;
+    if (entry && checker->sites)
+        entry->site = neap_checker_site(checker, block.size);
 }
 
 void neap_on_grant(const neap_region_ *region, neap_block block) {
     reuse_bytes(region, block.offset, end_of_block(block));
     open_block(region, block, 0);
+    if (region->listener->is_traced)
+        neap_report_own_block(region, REPORT_ALLOC, 0, block);
 }
 
 void neap_on_overflow(const neap_region_ *region, void *block, size_t size) {
@@ -138,6 +143,8 @@ void neap_on_resize(neap_region_ *region, uint64_t old_offset, uint64_t old_size
     shed_bytes(region, old.offset, min_u64(old_end, block.offset));
     shed_bytes(region, max_u64(old.offset, end), old_end);
     open_block(region, block, kept);
+    if (region->listener->is_traced)
+        neap_report_own_block(region, REPORT_RESIZE, old_offset, block);
     region->epoch++;
 }
 
@@ -148,12 +155,16 @@ void neap_on_free(neap_region_ *region, uint64_t offset, uint64_t size) {
         if (entry->is_freed)
             continue;
         neap_bytes_inspect_zone(region, entry->block);
+        if (region->listener->frees_singly)
+            neap_checker_trace_free(region, REPORT_FREE, entry->block.offset, 0);
         if (remembers_freed(region)) {
             entry->block = (neap_block){entry->block.offset, entry->block.size + entry->block.zone, 0};
             entry->is_freed = true;
             neap_bytes_revoke(region, entry->block.offset, entry->block.size);
         }
     }
+    if (!region->listener->frees_singly)
+        neap_checker_trace_free(region, REPORT_FREE_RANGE, offset, size);
     if (!remembers_freed(region)) {
         neap_ledger_erase(ledger_of(region), offset, offset + size);
         neap_bytes_revoke(region, offset, size);
@@ -165,6 +176,8 @@ void neap_on_free(neap_region_ *region, uint64_t offset, uint64_t size) {
 void neap_on_reset(neap_region_ *region, size_t low_bytes, size_t high_bytes) {
     neap_checker_end_marks(region);
     neap_checker_end_loans(region, 0, UINT64_MAX);
+    if (region->listener->aliases.first || !region->listener->frees_singly) // while the base is the old one
+        neap_checker_trace_free(region, REPORT_FREE_RANGE, 0, UINT64_MAX);
     if (neap_checker_remap(region)) {
         neap_ledger_erase(ledger_of(region), 0, UINT64_MAX);
         region->epoch++;

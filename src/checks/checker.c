@@ -82,8 +82,8 @@ bool neap_on_init(neap_region_ *region, const neap_kind *kind, const neap_desc *
     if (kind->checks == 0)
         return true;
     check_settings settings = settings_of(kind, desc);
-    bool has_tool = neap_tools_are_running();
-    if (settings.checks == 0 && settings.fail_at == 0 && !has_tool)
+    bool has_tool = neap_tools_are_running(), is_traced = neap_checker_is_traced(kind, desc);
+    if (settings.checks == 0 && settings.fail_at == 0 && !has_tool && !is_traced)
         return true;
 
     neap_checker *checker = region->listener = neap_os_alloc_zeroed(sizeof *checker);
@@ -93,12 +93,14 @@ bool neap_on_init(neap_region_ *region, const neap_kind *kind, const neap_desc *
     checker->checks = settings.checks;
     checker->fail_at = settings.fail_at;
     checker->has_tool = has_tool;
+    checker->is_traced = is_traced;
     checker->is_shared = (kind->is_shared || region->flags & NEAP_LOCKED) && !(desc->flags & NEAP_ONE_THREAD);
     checker->frees_singly = kind->checks & (NEAP_CHECK_FREES | NEAP_CHECK_LEAKS);
     name_copy(checker->kind, sizeof checker->kind, kind->name);
     memcpy(checker->name, region->name, sizeof checker->name);
     checker->on_misuse = desc->on_misuse;
     checker->user = desc->user;
+    neap_checker_begin_leaks(checker);
     return true;
 }
 
@@ -120,28 +122,13 @@ void neap_on_last_rows(const neap_region_ *region, uint64_t count) {
     region->listener->last_rows = count;
 }
 
-static void note_leaks(const neap_region_ *region) {
-    neap_checker *checker = region->listener;
-    const char *way_out = "Free them first, or reset it if they are meant to go together.";
-    const unsigned char *first = NULL;
-    unsigned long long count = 0;
-    for (const ledger_entry *entry = checker->ledger.head.next; entry; entry = entry->next)
-        if (!entry->is_freed && count++ == 0 && region->base)
-            first = region->base + (size_t)entry->block.offset;
-    count = checker->is_table ? checker->last_rows : count + region->overflow.count;
-    if (count != 0 && first)
-        NOTE_MISUSE(checker, NEAP_CHECK_LEAKS, first, way_out, "%llu still live at destroy, the first at %p",
-                    count, (const void *)first);
-    else if (count != 0)
-        NOTE_MISUSE(checker, NEAP_CHECK_LEAKS, NULL, way_out, "%llu still live at destroy", count);
-}
-
 void neap_on_destroy(neap_region_ *region) {
     neap_checker *checker = region->listener;
     neap_on_enter(region, ROLE_ANY);
     neap_checker_inspect(region);
-    if (check_is_on(checker, NEAP_CHECK_LEAKS))
-        note_leaks(region);
+    neap_checker_end_leaks(region);
+    if (checker->last_trace != 0)
+        neap_checker_trace_free(region, REPORT_FREE_RANGE, 0, UINT64_MAX);
     neap_checker_end_loans(region, 0, UINT64_MAX);
     neap_on_leave(region);
 

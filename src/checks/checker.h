@@ -6,11 +6,12 @@
 #ifndef NEAP_SRC_CHECKS_CHECKER_H
 #define NEAP_SRC_CHECKS_CHECKER_H
 
+#include "../os/recorder_hook.h"
 #include "ledger.h"
 
 enum {
     ALIAS_COUNT = 65, ///< the current addresses, and those of the last 64 resets
-    MESSAGE_SIZE = 400
+    MESSAGE_SIZE = 1200
 };
 
 typedef struct neap_listener_ neap_checker;
@@ -48,7 +49,8 @@ struct neap_listener_ {
     const neap_region_ *home; ///< where the allocator was set up
     unsigned checks;
     uint64_t requests, fail_at;
-    bool is_shared, has_tool, has_roots;
+    bool is_shared, has_tool, has_roots, is_traced;
+    uint32_t last_trace, stretch; ///< for traced.c
     bool frees_singly; ///< or else it frees as a stack, and only blocks with a red zone need an entry
     uint32_t is_busy, has_warned;
     uint32_t threads_in[ROLE_RELEASING + 1];
@@ -60,6 +62,7 @@ struct neap_listener_ {
     void *user;
 
     neap_ledger ledger;
+    struct leak_site *sites; ///< NULL unless leaks are checked
     neap_ledger loans;
     uint32_t loans_lock;
     bool is_table;
@@ -112,6 +115,26 @@ void neap_bytes_revoke(const neap_region_ *region, uint64_t offset, uint64_t siz
 /// Note a write to a red zone, or to revoked bytes.
 void neap_bytes_inspect_zone(const neap_region_ *region, neap_block block);
 void neap_bytes_inspect_freed(const neap_region_ *region, uint64_t offset, uint64_t size);
+
+// ---- leaks.c ---------------------------------------------------------------------------------------------
+
+void neap_checker_begin_leaks(neap_checker *checker);
+
+/// The number in `checker->sites` for a block that is being granted.
+uint32_t neap_checker_site(neap_checker *checker, uint64_t size);
+
+/// Notes the leaks, and frees the sites.
+void neap_checker_end_leaks(const neap_region_ *region);
+
+// ---- traced.c --------------------------------------------------------------------------------------------
+
+bool neap_checker_is_traced(const neap_kind *kind, const neap_desc *desc);
+
+/// For a checker that `is_traced`: reports a grant or a resize.
+void neap_report_own_block(const neap_region_ *region, neap_report_kind kind, uint64_t old_offset, neap_block block);
+
+/// For any checker: reports the free of a block or of a range, which may reach past the region.
+void neap_checker_trace_free(const neap_region_ *region, neap_report_kind kind, uint64_t offset, uint64_t size);
 
 // ---- loans.c ---------------------------------------------------------------------------------------------
 

@@ -11,7 +11,7 @@ void neap_checker_note(const neap_checker *checker, checker_note *note, unsigned
                        const char *way_out, const char *format, ...) {
     if (note->check != 0 && !note->is_warning)
         return;
-    char name[NEAP_NAME_SIZE], what[MESSAGE_SIZE / 3];
+    char name[NEAP_NAME_SIZE], what[133];
     for (size_t i = 0; i < sizeof name; i++) {
         bool is_control = checker->name[i] != '\0' && (unsigned char)checker->name[i] < ' ';
         name[i] = (char)(is_control ? '?' : checker->name[i]);

@@ -75,13 +75,13 @@ ledger_entry *neap_ledger_from(neap_ledger *ledger, uint64_t offset) {
     return end_of_block(entry->block) > offset ? entry : entry->next;
 }
 
-void neap_ledger_add(neap_ledger *ledger, neap_block block, bool is_freed) {
+ledger_entry *neap_ledger_add(neap_ledger *ledger, neap_block block, bool is_freed) {
     if (block.size == 0 && block.zone == 0)
-        return;
+        return NULL;
     ledger_entry *before = splay_before(ledger, block.offset), *entry = new_entry(ledger);
-    *entry = (ledger_entry){block, is_freed, before->next, before, before->right};
+    *entry = (ledger_entry){block, is_freed, 0, before->next, before, before->right};
     before->right = NULL;
-    ledger->root = before->next = entry;
+    return ledger->root = before->next = entry;
 }
 
 void neap_ledger_erase(neap_ledger *ledger, uint64_t from, uint64_t to) {

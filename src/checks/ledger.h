@@ -8,6 +8,7 @@
 typedef struct ledger_entry {
     neap_block block; ///< never empty, and it overlaps no other
     bool is_freed;
+    uint32_t site; ///< for the check of leaks
     struct ledger_entry *next, *left, *right;
 } ledger_entry;
 
@@ -26,8 +27,8 @@ static inline uint64_t end_of_block(neap_block block) {
 /// The first entry that ends after `offset`, or NULL.
 ledger_entry *neap_ledger_from(neap_ledger *ledger, uint64_t offset);
 
-/// Adds an entry where there is none. An empty block gets none.
-void neap_ledger_add(neap_ledger *ledger, neap_block block, bool is_freed);
+/// Adds an entry where there is none. An empty block gets none, and NULL is returned.
+ledger_entry *neap_ledger_add(neap_ledger *ledger, neap_block block, bool is_freed);
 
 /// Takes these offsets out of the ledger. An entry that they cut keeps its first part, and a freed one its
 /// last part too.

@@ -152,7 +152,7 @@ static thread_cache *next_cache(const neap_caches *caches, size_t *slot) {
 }
 
 static void set_cache_open(thread_cache *cache, bool is_open) {
-    is_open &= cache->caches->can_fence;
+    is_open &= cache->caches->can_fence && !cache->caches->stays_closed;
     store_release_u32(&cache->largest, is_open ? cache->caches->largest : 0);
     store_release_u64(&cache->span, is_open ? cache->caches->span : 0);
 }

@@ -69,6 +69,7 @@ struct neap_caches_ { // NOLINT(clang-analyzer-optin.performance.Padding): what 
     uintptr_t origin;
     size_t span;
     bool can_fence;
+    bool stays_closed; ///< set it between neap_caches_hold and neap_caches_release
 
     alignas(NEAP_CACHE_LINE) uint32_t lock; ///< keeps a thread's exit and the source's destroy apart
     uint32_t users;

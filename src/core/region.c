@@ -47,6 +47,8 @@ static const char *mistake_in_flags(unsigned unwanted) {
         return "desc.flags has NEAP_LOCKED, which is only for heaps and ranges";
     if (unwanted & NEAP_SHARED)
         return "desc.flags has NEAP_SHARED, which is only for heaps and pools";
+    if (unwanted & NEAP_TRACED)
+        return "desc.flags has NEAP_TRACED, but this has no blocks to report";
     if (unwanted & PAGE_FLAGS)
         return "desc.flags has NEAP_LAZY_PAGES or NEAP_HUGE_PAGES, which are not for a buffer or a parent";
     return unwanted ? "desc.flags has a bit that is not a flag" : NULL;
@@ -87,7 +89,8 @@ static const char *mistake_in_desc(const neap_kind *kind, const neap_desc *desc)
     if (asks_to_grow && !on_pages && !grows_in_place(desc->parent))
         return "desc.max_size is set, but a buffer or a parent's block cannot grow";
     const char *mistake = mistake_in_overflow(kind, desc);
-    return mistake ? mistake : mistake_in_flags(desc->flags & ~(kind->flags | (on_pages ? PAGE_FLAGS : 0U)));
+    unsigned honoured = kind->flags | (on_pages ? PAGE_FLAGS : 0U) | (kind->has_no_blocks ? 0U : NEAP_TRACED);
+    return mistake ? mistake : mistake_in_flags(desc->flags & ~honoured);
 }
 
 static bool leads_back_to(const neap_region_ *region, neap_allocator fallback) {

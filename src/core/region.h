@@ -19,6 +19,7 @@ typedef struct {
     unsigned checks;  ///< the NEAP_CHECK_ flags that apply to it; 0 if it takes no listener
     bool overflows;   ///< whether it honours fallback, make_room and the soft limit
     bool is_member;   ///< whether it joins a tree of budgets though it takes no listener
+    bool has_no_blocks; ///< that it could report to a trace
     bool is_shared;   ///< whether threads may call it at once, unless its flags say otherwise
 } neap_kind;
 

@@ -7,7 +7,7 @@
 #include "table_parts.h"
 
 static const neap_kind table_kind = {
-    .name = "table", .flags = NEAP_RECYCLE_OLDEST, .checks = CHECKS_OF_BLOCKS};
+    .name = "table", .flags = NEAP_RECYCLE_OLDEST, .checks = CHECKS_OF_BLOCKS, .has_no_blocks = true};
 
 size_t neap_table_bytes(const neap_layout *columns, unsigned column_count, uint32_t capacity) {
     neap_table_shape shape = {columns, column_count, capacity, NEAP_RECYCLE_OLDEST, 0, 0};

@@ -3,7 +3,7 @@ set(os ${CMAKE_CURRENT_SOURCE_DIR}/../os)
 
 # neap::malloc calls names that a shared libneap hides, so it then brings a copy of what it needs.
 function(neap_copy_library_into target)
-    file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS ${ARGN} ../trace/*.c ../trace/*/*.c)
     if(NEAP_CHECKS)
         file(GLOB checks CONFIGURE_DEPENDS ../checks/*.c)
     endif()

@@ -11,6 +11,7 @@
 #include "process.h"
 #include "scopes.h"
 #include "statistics.h"
+#include "traced.h"
 #include <errno.h>
 #include <stdlib.h>
 
@@ -171,19 +172,27 @@ static inline void free_any(malloc_thread *thread, void *block) {
         free_to_heap(thread, block);
 }
 
+static inline void *leave_with_new(malloc_call call, void *block, size_t size) {
+    if (leave_granting(call, block) && is_heap_traced())
+        neap_report_heap_block(REPORT_ALLOC, NULL, block, size);
+    return block;
+}
+
 void *neap_malloc_alloc(size_t size, size_t align) {
     malloc_call call = enter_malloc();
-    return leave_granting(call, alloc_any(call.thread, size, max_size(align, ANY_TYPE_ALIGN), false));
+    return leave_with_new(call, alloc_any(call.thread, size, max_size(align, ANY_TYPE_ALIGN), false), size);
 }
 
 void *neap_malloc_alloc_zeroed(size_t size) {
     malloc_call call = enter_malloc();
-    return leave_granting(call, alloc_any(call.thread, size, ANY_TYPE_ALIGN, true));
+    return leave_with_new(call, alloc_any(call.thread, size, ANY_TYPE_ALIGN, true), size);
 }
 
 void neap_malloc_free(void *block) {
     if (!block)
         return;
+    if (is_heap_traced())
+        neap_report_heap_block(REPORT_FREE, NULL, block, 0);
     malloc_call call = enter_malloc();
     free_any(call.thread, block);
     leave_malloc(call);
@@ -266,11 +275,24 @@ static NEVER_INLINE void *resize_unusual(malloc_thread *thread, void *block, siz
                  : resize_giant(thread, block, old_size, size);
 }
 
-void *neap_malloc_resize(void *block, size_t size) {
+static inline void *resize_any(void *block, size_t size) {
     malloc_call call = enter_malloc();
     return leave_granting(call, NEAP_UNLIKELY_(may_concern_owner(block))
                                     ? resize_unusual(call.thread, block, size)
                                     : resize_in_heap(call.thread, block, size));
+}
+
+// Another thread may be given the old address at once, so the trace parks the block at one on this stack.
+static NEVER_INLINE void *resize_traced(void *block, size_t size) {
+    char parked = 0;
+    neap_report_heap_block(REPORT_RESIZE, block, &parked, REPORT_SAME_SIZE);
+    void *resized = resize_any(block, size);
+    neap_report_heap_block(REPORT_RESIZE, &parked, resized ? resized : block, resized ? size : REPORT_SAME_SIZE);
+    return resized;
+}
+
+void *neap_malloc_resize(void *block, size_t size) {
+    return is_heap_traced() ? resize_traced(block, size) : resize_any(block, size);
 }
 
 bool neap_malloc_trim(void) {

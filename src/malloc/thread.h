@@ -15,7 +15,7 @@ typedef struct {
     thread_cache *own_cache; ///< NULL until it has one, and after its exit has begun
     neap_malloc_scope scope; ///< the innermost; its owner is NULL for the program's heap
     uint64_t number;         ///< 0 until thread_number is asked
-    bool has_joined, is_starting, is_forking;
+    bool has_joined, is_starting, is_forking, is_reporting;
 } malloc_thread;
 
 #ifdef __ELF__

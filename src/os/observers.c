@@ -7,11 +7,16 @@
 #include <stdlib.h>
 
 #pragma weak neap_count_heap_calls
+#pragma weak neap_malloc_trace_
 #pragma weak dlsym // outside libc before glibc 2.34; the recorder brings it along
 
 bool neap_counted_heap_calls(uint64_t *total) {
     *total = neap_count_heap_calls ? neap_count_heap_calls() : 0;
     return neap_count_heap_calls != NULL;
+}
+
+bool neap_listen_to_heap(neap_report_listener *listener) {
+    return neap_malloc_trace_ && neap_malloc_trace_(listener);
 }
 
 static pthread_once_t recorder_once = PTHREAD_ONCE_INIT;
@@ -42,6 +47,12 @@ const neap_report_hook *neap_recorder_of_reports(void) {
 }
 
 #else
+
+bool (*neap_malloc_tracer)(neap_report_listener *listener);
+
+bool neap_listen_to_heap(neap_report_listener *listener) {
+    return neap_malloc_tracer && neap_malloc_tracer(listener);
+}
 
 bool neap_counted_heap_calls(uint64_t *total) {
     *total = 0;

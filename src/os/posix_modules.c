@@ -1,5 +1,6 @@
 // The modules of tracing.h: ELF files on Linux and the BSDs, and Mach-O files on macOS.
 #include "tracing.h"
+#include "unwinding.h"
 
 #if defined(NEAP_OS_POSIX) && defined(__APPLE__)
 #include <mach-o/dyld.h>
@@ -63,6 +64,10 @@ uint64_t neap_os_unloads(void) {
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#if NEAP_HAS_OWN_UNWINDER
+#include <sys/syscall.h>
+extern long syscall(long, ...); // NOLINT(readability-redundant-declaration): a unity build may hide it
+#endif
 
 #if UINTPTR_MAX > UINT32_MAX
 typedef Elf64_Phdr elf_segment;
@@ -113,7 +118,8 @@ static void find_module_path(const char *name, bool is_executable, os_module *fo
 typedef struct {
     uintptr_t address;
     unsigned visited;
-    os_module *found;
+    os_module *found; // or NULL
+    const void *unwind_index;
 } module_search;
 
 static int take_if_sought(const elf_object *object, size_t size, void *user) {
@@ -131,24 +137,43 @@ static int take_if_sought(const elf_object *object, size_t size, void *user) {
         return 0;
 
     os_module *found = search->found;
-    *found = (os_module){.start = start, .end = end, .bias = object->bias};
+    if (found) {
+        *found = (os_module){.start = start, .end = end, .bias = object->bias};
+        find_module_path(object->name ? object->name : "", is_executable, found);
+    }
     for (const elf_segment *segment = object->segments; segment < last; segment++) {
         const unsigned char *bytes = (const unsigned char *)(object->bias + segment->p_vaddr);
-        if (segment->p_type == PT_NOTE)
+        if (segment->p_type == PT_NOTE && found)
             read_build_id(bytes, segment, found);
         else if (segment->p_type == PT_GNU_EH_FRAME)
-            found->unwind_index = bytes;
+            search->unwind_index = bytes;
     }
-    find_module_path(object->name ? object->name : "", is_executable, found);
     return 1;
 }
 
 bool neap_os_find_module(uintptr_t address, os_module *found) {
     int kept = errno;
-    bool is_found = neap_os_visit_objects(take_if_sought, &(module_search){address, 0, found}) != 0;
+    bool is_found = neap_os_visit_objects(take_if_sought, &(module_search){.address = address, .found = found}) != 0;
     errno = kept;
     return is_found;
 }
+
+#if NEAP_HAS_OWN_UNWINDER
+const void *neap_os_unwind_index(uintptr_t address) {
+    module_search search = {.address = address};
+    if (address != 0)
+        (void)neap_os_visit_objects(take_if_sought, &search);
+    return search.unwind_index;
+}
+
+// The kernel copies the signal set in before it finds that `how` is invalid, and changes nothing.
+bool neap_os_is_readable(uintptr_t address) {
+    int kept = errno;
+    bool is_readable = syscall(SYS_rt_sigprocmask, -1L, address, NULL, sizeof(uint64_t)) != 0 && errno == EINVAL;
+    errno = kept;
+    return is_readable;
+}
+#endif
 
 void neap_os_count_unloads(bool is_on) {
     (void)is_on;

@@ -59,7 +59,6 @@ unsigned neap_os_backtrace(void **addresses, unsigned most);
 typedef struct {
     uintptr_t start, end;
     uintptr_t bias;           ///< an address less this is an offset
-    const void *unwind_index; ///< an ELF file's .eh_frame_hdr, or NULL
     size_t build_id_size;
     unsigned char build_id[32];
     char path[1024];

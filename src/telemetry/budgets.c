@@ -5,7 +5,7 @@
 #include "../core/plan.h"
 #include "measures.h"
 
-static const neap_kind budgets_kind = {.name = "budgets"};
+static const neap_kind budgets_kind = {.name = "budgets", .has_no_blocks = true};
 
 static neap_layout plan_budgets(unsigned capacity) {
     neap_layout plan = plan_empty();

@@ -5,13 +5,16 @@
 #include "../core/region.h"
 #include "../os/observers.h"
 #include "../os/os.h"
+#include "../trace/listeners.h"
+#include "../trace/own_trace.h"
 #include "measures.h"
 
-static const neap_kind telemetry_kind = {.name = "telemetry", .is_member = true};
+static const neap_kind telemetry_kind = {.name = "telemetry", .is_member = true, .has_no_blocks = true};
 
 struct neap_watched_ {
     neap_probe probe;
     neap_tally tally;
+    uint32_t last_trace;
     char name[NEAP_NAME_SIZE];
 };
 
@@ -105,28 +108,46 @@ void neap_telemetry_begin_frame(neap_telemetry *telemetry) {
     (void)neap_counted_heap_calls(&telemetry->start.heap_calls);
 }
 
+static void tell_family(struct neap_watched_ *watched) {
+    const char *kind;
+    tree_member member = {.region = neap_region_of_probe(watched->probe, &kind)};
+    if (!member.region || member.region->name[0] == '\0' || !neap_trace_is_new(&watched->last_trace))
+        return;
+    name_copy(member.kind, sizeof member.kind, kind);
+    neap_trace_family(member.region, neap_memory_of(member.region, kind), neap_measure_member(&member).budget);
+}
+
 // A recorder that knows nothing of overflows hears of them as refusals, so that they pass no gate.
-static void tell_recorder(const neap_telemetry *telemetry, const neap_sample *samples) {
+static void tell_traces(const neap_telemetry *telemetry, const neap_sample *samples) {
     bool is_first_version;
     const neap_recorder_hook *recorder = neap_recorder(&is_first_version);
-    if (!recorder)
+    bool has_own_trace = load_acquire_u32(&neap_trace_listeners) & OWN_TRACE_LISTENS;
+    if (!recorder && !has_own_trace)
         return;
     for (unsigned i = 0; i < telemetry->watched_count; i++) {
-        const struct neap_watched_ *watched = &telemetry->watched[i];
+        struct neap_watched_ *watched = &telemetry->watched[i];
         neap_recorder_sample sample = {
             .unit = watched->probe.unit,
             .used = watched->tally.total.used,
             .capacity = watched->tally.total.capacity,
             .peak = samples[i].peak,
             .wanted = watched->tally.total.wanted,
-            .failures = samples[i].failures + (is_first_version ? samples[i].overflows : 0),
+            .failures = samples[i].failures,
             .evictions = samples[i].evictions,
             .overflows = samples[i].overflows,
             .overflow_peak = watched->tally.total.overflow_peak,
         };
-        recorder->sample(telemetry, i, watched->name, &sample);
+        tell_family(watched);
+        if (has_own_trace)
+            neap_own_trace_add_sample(i, watched->name, &sample);
+        sample.failures += is_first_version ? sample.overflows : 0;
+        if (recorder)
+            recorder->sample(telemetry, i, watched->name, &sample);
     }
-    recorder->end_frame(telemetry);
+    if (recorder)
+        recorder->end_frame(telemetry);
+    if (has_own_trace)
+        neap_own_trace_end_frame(true);
 }
 
 const neap_frame_report *neap_telemetry_end_frame(neap_telemetry *telemetry) {
@@ -140,7 +161,7 @@ const neap_frame_report *neap_telemetry_end_frame(neap_telemetry *telemetry) {
     neap_sample *samples = telemetry->samples + place * telemetry->max_watched;
     for (unsigned i = 0; i < telemetry->watched_count; i++)
         samples[i] = take_sample(telemetry, &telemetry->watched[i]);
-    tell_recorder(telemetry, samples);
+    tell_traces(telemetry, samples);
 
     neap_frame_report *report = &telemetry->reports[place];
     *report = (neap_frame_report){

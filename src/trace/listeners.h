@@ -35,4 +35,10 @@ void *_ReturnAddress(void);
 /// `report->name` is not NULL.
 void neap_trace_report(const neap_report *report);
 
+/// True once for each trace. `*last_trace` is 0 at first.
+bool neap_trace_is_new(uint32_t *last_trace);
+
+/// Reports the parent and the size of an allocator, and of its ancestors. `memory` holds its block.
+void neap_trace_family(const neap_region_ *region, const neap_region_ *memory, uint64_t bytes);
+
 #endif

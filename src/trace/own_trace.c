@@ -2,6 +2,7 @@
 
 #include "../core/inlining.h"
 #include "../core/name.h"
+#include "../os/observers.h"
 #include "listeners.h"
 #include "output.h"
 #include "stacks.h"
@@ -154,10 +155,13 @@ static void release_own_trace(void) {
     own_trace.is_started = false;
 }
 
-static void stop_own_trace(void) {
+// At the exit, a thread that Windows has ended may hold one of malloc's locks.
+static void stop_own_trace(bool is_exiting) {
     if (!own_trace.is_started)
         return;
     set_trace_listener(OWN_TRACE_LISTENS, false);
+    if (!is_exiting)
+        (void)neap_listen_to_heap(NULL);
     if (enter_output()) {
         write_ending();
         neap_output_seal();
@@ -171,7 +175,7 @@ static void stop_own_trace(void) {
 
 void neap_trace_stop(void) {
     neap_lock_acquire(&own_trace.lock);
-    stop_own_trace();
+    stop_own_trace(false);
     neap_lock_release(&own_trace.lock);
 }
 
@@ -189,7 +193,7 @@ static void stop_at_exit(void) {
     }
     if (is_free) {
         leave_output();
-        stop_own_trace();
+        stop_own_trace(true);
     }
     neap_lock_release(&own_trace.lock);
 }
@@ -197,6 +201,8 @@ static void stop_at_exit(void) {
 static void forget_in_child(void) {
     set_trace_listener(OWN_TRACE_LISTENS, false);
     neap_output_abandon();
+    if (own_trace.is_started)
+        (void)neap_listen_to_heap(NULL);
     release_own_trace();
     own_trace.lock = 0;
 }
@@ -239,7 +245,7 @@ static neap_result start_own_trace(const char *path, neap_trace_writer *write, v
                                    size_t size) {
     if (own_trace.is_started && !neap_trace_error())
         return NEAP_BAD_ARGUMENT;
-    stop_own_trace();
+    stop_own_trace(false);
     if (!path && !write)
         return refuse_start(NEAP_BAD_ARGUMENT, "its path or its callback is NULL");
     if (size < NEAP_TRACE_MIN_BUFFER)
@@ -252,7 +258,7 @@ static neap_result start_own_trace(const char *path, neap_trace_writer *write, v
     size_t padding = padding_for((uintptr_t)memory, NEAP_CACHE_LINE),
            tables = round_up(size / 5, NEAP_CACHE_LINE);
     memset(memory, 0, size);
-    neap_prepare_stacks();
+    neap_prepare_stacks(true);
     if (!neap_output_open(path, write, user, memory + padding + tables, size - padding - tables)) {
         release_own_trace();
         return NEAP_BAD_ARGUMENT;
@@ -264,6 +270,8 @@ static neap_result start_own_trace(const char *path, neap_trace_writer *write, v
     begin_own_records(memory + padding, tables);
     fetch_add_u32(&own_trace.starts, 1);
     set_trace_listener(OWN_TRACE_LISTENS, true);
+    if (neap_listen_to_heap(neap_own_trace_add)) // an empty range says that there is a heap, however idle
+        neap_own_trace_add(&(neap_report){.kind = REPORT_FREE_RANGE, .name = GENERAL_HEAP});
     return NEAP_OK;
 }
 

@@ -19,7 +19,8 @@ static struct {
     uint32_t stack_count, module_count;
     known_module *known; // the executable, and then the others, of which the oldest makes way
     size_t known_count, next_known;
-    alignas(8) uint64_t unloads; // read without the lock
+    // Read without the lock: the system's count, and one of all the times when addresses may have changed.
+    alignas(8) uint64_t unloads, forgettings;
 } own_stacks;
 
 static uint32_t number_module(const os_module *module) {
@@ -59,6 +60,8 @@ void neap_stacks_start(void *memory, size_t size, const os_module *executable) {
         sets *= 2;
     own_stacks.numbers = (number_table){memory, sets};
     own_stacks.known = (void *)(own_stacks.numbers.sets + sets);
+    neap_forget_unwinding();
+    fetch_add_u64(&own_stacks.forgettings, 1);
     own_stacks.stack_count = own_stacks.module_count = 0;
     own_stacks.known_count = own_stacks.next_known = 0;
     if (executable)
@@ -70,6 +73,8 @@ void neap_stacks_heed_unloads(void) {
     if (unloads == load_relaxed_u64(&own_stacks.unloads) || !enter_output())
         return;
     own_stacks.known_count = own_stacks.next_known = min_size(own_stacks.known_count, 1);
+    neap_forget_unwinding();
+    fetch_add_u64(&own_stacks.forgettings, 1);
     store_relaxed_u64(&own_stacks.unloads, unloads);
     leave_output();
 }
@@ -103,15 +108,16 @@ static uint32_t write_stack(const uintptr_t *addresses, unsigned depth) {
     return ++own_stacks.stack_count;
 }
 
-static uint64_t key_of_stack(uint64_t hash) {
-    return neap_hash_combine(load_relaxed_u64(&own_stacks.unloads), hash);
+static uint64_t key_of_stack(const neap_report *report) {
+    uint64_t forgettings = load_relaxed_u64(&own_stacks.forgettings);
+    return neap_hash_stack(report, forgettings) + forgettings;
 }
 
 static NEVER_INLINE bool enter_with_new_stack(const neap_report *report, uint32_t *number) {
     uintptr_t addresses[MAX_STACK_DEPTH];
     neap_stacks_heed_unloads();
-    uint64_t key = key_of_stack(neap_hash_stack(report));
-    unsigned depth = neap_take_stack(report, addresses);
+    uint64_t key = key_of_stack(report);
+    unsigned depth = neap_take_stack(report, addresses, MAX_STACK_DEPTH);
     if (!meet_modules(addresses, depth))
         return false;
     *number = recall_number(own_stacks.numbers, key);
@@ -121,7 +127,7 @@ static NEVER_INLINE bool enter_with_new_stack(const neap_report *report, uint32_
 }
 
 bool neap_stacks_enter(const neap_report *report, uint32_t *number) {
-    uint64_t key = key_of_stack(neap_hash_stack(report));
+    uint64_t key = key_of_stack(report);
     if (!enter_output())
         return false;
     *number = recall_number(own_stacks.numbers, key);

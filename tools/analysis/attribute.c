@@ -1,6 +1,7 @@
 #include "analysis/attribute.h"
 
 #include "analysis/pass.h"
+#include "analysis/reported.h"
 #include "analysis/wrappers.h"
 
 // What a walk outward along a stack has found so far.
@@ -71,6 +72,7 @@ static GBytes *key_of(const site *which) {
 }
 
 site_stack *attribute_stacks(const trace_survey *survey, call_namer *namer, GArray *sites) {
+    mark_neaps_calls(survey, namer);
     mark_wrappers(survey, namer);
     uint32_t count = survey->stacks->len;
     site_stack *stacks = g_new0(site_stack, count);

@@ -23,7 +23,13 @@ bool has_general_heap(const trace_info *info);
 /// Notes the allocators that were not chosen and the frees that matched no block, and doubts a missing heap.
 void add_reported_notes(profile *run);
 
-/// Sets "allocator", "traced", "mistakes", "markers" and "tree".
+/// False for reported blocks, whose calls nobody timed. All their times are then 0.
+bool profile_has_allocator_time(const profile *run);
+
+/// Makes wrappers of the calls inside neap with which the stacks of its own allocators begin.
+void mark_neaps_calls(const trace_survey *survey, call_namer *namer);
+
+/// Sets "allocator", "has_allocator_time", "traced", "mistakes", "markers" and "tree".
 void add_reported_json(const profile *run, json_t *report);
 
 #endif

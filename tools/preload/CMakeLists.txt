@@ -7,11 +7,13 @@ if(NOT NEAP_HAS_DL_FIND_OBJECT OR NOT NEAP_IS_X86_64)
     return()
 endif()
 set(processor x86_64)
+set(unwinder ${PROJECT_SOURCE_DIR}/src/trace/${processor})
 
-file(GLOB sources CONFIGURE_DEPENDS *.c linux/*.c ${processor}/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c linux/*.c ${processor}/*.c ${unwinder}/*.c)
 add_library(neap-preload MODULE ${sources})
-target_compile_definitions(neap-preload PRIVATE _GNU_SOURCE)
-target_include_directories(neap-preload PRIVATE . .. ${processor} ${PROJECT_SOURCE_DIR}/src/os)
+target_compile_definitions(neap-preload PRIVATE _GNU_SOURCE NEAP_HAS_OWN_UNWINDER=1)
+target_include_directories(neap-preload PRIVATE . .. ${processor} ${unwinder} ${PROJECT_SOURCE_DIR}/src/os
+    ${PROJECT_SOURCE_DIR}/include)
 # It runs in other people's programs: without a sanitizer, and at full speed in any build. It leaves their
 # vector registers alone, and calls no function of libc that they could replace.
 target_compile_options(neap-preload PRIVATE -fno-sanitize=all -O2 -fno-lto -fasynchronous-unwind-tables

@@ -39,7 +39,7 @@ static inline void run(hooked_call *call) {
 
 // Fills in the stack, the duration and the result, and returns the ticks at the call's end.
 static inline __attribute__((always_inline)) uint64_t run_with_stack(hooked_call *call, call_message *sent) {
-    sent->stack = stack_key(call);
+    sent->stack = stack_key(frame_of(call));
     uint64_t start = ticks_about_now();
     run(call);
     uint64_t end = ticks_now();

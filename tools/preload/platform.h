@@ -1,5 +1,5 @@
 // What the files of this folder need from a system's folder and a processor's. The processor's also has
-// call.h, ticks.h and unwinder_state.h.
+// call.h and ticks.h, and its unwinder is in src/trace.
 //
 // The library calls no function of libc but _dl_find_object. So it changes no errno, takes no lock, and runs
 // none of the program's replacements for such functions.
@@ -7,6 +7,7 @@
 #define NEAP_TOOLS_PRELOAD_PLATFORM_H
 
 #include "ring/messages.h"
+#include "unwinding.h"
 
 /// A thread's first use of any other kind of thread-local may call malloc.
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
@@ -27,8 +28,6 @@ mark_message mark_now(void);
 
 /// The number by which the system knows the calling thread.
 uint32_t system_thread_id(void);
-
-bool is_readable(uintptr_t address);
 
 /// Whether the address is in this library's code.
 bool is_own(uintptr_t address);

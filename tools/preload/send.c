@@ -14,7 +14,7 @@ void send_thread(void) {
                      sizeof(thread_message));
 }
 
-static uint32_t thread_number(void) {
+uint32_t thread_number(void) {
     static _Atomic uint32_t threads;
     if (!this_thread.number) {
         this_thread.number = ++threads;

@@ -5,7 +5,7 @@
 #include "platform.h"
 #include "ring/writer.h"
 #include "ticks.h"
-#include "unwinder_state.h"
+#include "unwinder.h"
 
 enum { RECENT_STACKS = 1 << 11, SENT_KEYS = 1 << 17, MODULE_FLAGS = 1 << 15 };
 
@@ -26,6 +26,7 @@ extern HIDDEN process_state *process;
 
 typedef struct {
     ring_writer writer;
+    stack_extent readable;
     uint32_t number; ///< 0 until it has taken a lane
 } thread_state;
 
@@ -47,6 +48,9 @@ static inline lane *take_lane(uint32_t cells) {
     }
     return take_another_lane(cells);
 }
+
+/// Gives the thread a number if it has none.
+uint32_t thread_number(void);
 
 void send_message(message_kind kind, const void *body, size_t size);
 void send_mark(mark_source source, const void *telemetry);

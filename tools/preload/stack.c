@@ -52,16 +52,16 @@ static uint64_t module_key(const void *handle) {
 
 // Only a module that was in a stack has left the key of a stack behind.
 void forget_module(const void *handle, uintptr_t start, uintptr_t end) {
-    forget_rules(start, end);
+    neap_forget_rules(&process->unwinder, start, end);
     if (*seen_flag(handle))
         process->unloads++;
 }
 
 // ---- Stacks ----------------------------------------------------------------------------------------------
 
-static __attribute__((noinline)) void send_stack(uint64_t key, const hooked_call *call) {
+static __attribute__((noinline)) void send_stack(uint64_t key, const void *frame) {
     uintptr_t addresses[MAX_STACK_DEPTH];
-    unsigned depth = unwind(call, addresses);
+    unsigned depth = unwind(frame, addresses);
     stack_message sent;
     sent.key = key;
     unsigned kept = 0;
@@ -82,9 +82,9 @@ static __attribute__((noinline)) void send_stack(uint64_t key, const hooked_call
     note_sent(key);
 }
 
-void introduce_stack(uint64_t key, const hooked_call *call) {
+void introduce_stack(uint64_t key, const void *frame) {
     if (!was_sent(key))
-        send_stack(key, call);
+        send_stack(key, frame);
     atomic_store_explicit(&process->recent_stacks[key % RECENT_STACKS], key, memory_order_release);
     wait_for_loads(); // or the table's cache miss would count as the allocator's time
 }

@@ -5,14 +5,15 @@
 #include "send.h"
 #include "unwind.h"
 
-/// Sends the call's stack, unless the large table of keys has it.
-void introduce_stack(uint64_t key, const hooked_call *call);
+/// Sends the frame's stack, unless the large table of keys has it.
+void introduce_stack(uint64_t key, const void *frame);
 
-/// The key of the stack from the call's caller outwards, which the recorder then knows.
-static inline uint64_t stack_key(const hooked_call *call) {
-    uint64_t key = key_add(key_add(KEY_SEED, process->unloads), hash_stack(call));
+/// The key of the stack from the frame's caller outwards, which the recorder then knows.
+static inline uint64_t stack_key(const void *frame) {
+    uint64_t unloads = process->unloads;
+    uint64_t key = key_add(key_add(KEY_SEED, unloads), neap_hash_walk(this_walker(), frame, this_thread.number, unloads));
     if (!LIKELY(process->recent_stacks[key % RECENT_STACKS] == key))
-        introduce_stack(key, call);
+        introduce_stack(key, frame);
     return key;
 }
 

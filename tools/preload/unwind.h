@@ -1,24 +1,21 @@
-// Walks the calling thread's stack. Each processor's folder implements it.
-//
-// libunwind does not suit a guest in someone else's process: it keeps a pipe open and writes to it even after
-// the program has closed and reused the descriptors, and its fast path keeps the rules of unloaded modules.
+// Walks the calling thread's stack, with the unwinder that src/trace has for the processor.
 #ifndef NEAP_TOOLS_PRELOAD_UNWIND_H
 #define NEAP_TOOLS_PRELOAD_UNWIND_H
 
 #include "call.h"
+#include "send.h"
 
-/// Gives the return addresses from the call's own, and returns their number. Stops at
-/// code without unwind tables, and reads no memory that cannot be read.
-unsigned unwind(const hooked_call *call, uintptr_t addresses[MAX_STACK_DEPTH]);
+static inline stack_walker this_walker(void) {
+    return (stack_walker){&process->unwinder, &this_thread.readable};
+}
 
-/// A hash of what unwind() would give, in a fraction of its time.
-uint64_t hash_stack(const hooked_call *call);
+/// Gives the return addresses from a frame's own, and returns their number.
+static inline unsigned unwind(const void *frame, uintptr_t addresses[MAX_STACK_DEPTH]) {
+    return neap_walk_stack(this_walker(), frame, addresses, MAX_STACK_DEPTH);
+}
 
 /// Whether the call was made from within the forward() that stored `outer`. The stack is asked, since an
 /// exception, a longjmp or a switch of fibers leaves that function without a word.
 bool is_inside(const hooked_call *call, uintptr_t outer);
-
-/// Call it for the addresses of a module that was unloaded.
-void forget_rules(uintptr_t start, uintptr_t end);
 
 #endif

@@ -1,4 +1,5 @@
 // `neap record`: its arguments, and what it says at the end.
+#include "../../src/trace/pattern.h"
 #include "analysis/keep_names.h"
 #include "common/arguments.h"
 #include "common/command.h"
@@ -14,22 +15,25 @@
 
 typedef struct {
     const char *output;
+    GString *allocators;
     recording_plan plan;
 } arguments;
 
-enum { OPTION_FRAMES = 256, OPTION_FRAME_FUNCTION };
+enum { OPTION_FRAMES = 256, OPTION_FRAME_FUNCTION, OPTION_ALLOCATOR };
 
 static const struct argp_option options[] = {
     {"output", 'o', "FILE", 0, "Write the trace here; by default to PROGRAM.neap", 0},
     {"frames", OPTION_FRAMES, "N", 0, "End the program after N frames, and exit with 0", 0},
     {"frame-function", OPTION_FRAME_FUNCTION, "SYMBOL", 0,
      "End a frame at each call of this function of a shared library, and nowhere else", 0},
+    {"allocator", OPTION_ALLOCATOR, "PATTERN", 0,
+     "Also record the blocks of the neap allocators with these names; * and ? are wildcards", 0},
     {0},
 };
 
 static const char help[] =
     "Run a program, and record its heap calls and frames.\v"
-    "A frame ends at a present call of SDL, GLX, EGL, GLFW or Vulkan, or at neap_telemetry_end_frame. "
+    "A frame ends at a present call of SDL, GLX, EGL, GLFW or Vulkan, or at neap_trace_end_frame or neap_telemetry_end_frame. "
     "If COMMAND starts other programs, the one with the most frames is recorded. "
     "Output, signals and the exit status pass through.\n\n"
     "Examples:\n"
@@ -57,6 +61,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
                        MAX_FRAME_FUNCTION);
         parsed->plan.frame_function = argument;
         return 0;
+    case OPTION_ALLOCATOR:
+        if (!*g_strstrip(argument))
+            argp_error(state, "--allocator takes a name or a pattern, such as bullets or 'frame/*'");
+        g_string_append_printf(parsed->allocators, "%s%s", parsed->allocators->len ? "," : "", argument);
+        setenv(NEAP_PATTERN_VARIABLE, parsed->allocators->str, true);
+        return 0;
     case ARGP_KEY_ARG:
         parsed->plan.command = (const char *const *)&state->argv[state->next - 1];
         state->next = state->argc;
@@ -77,7 +87,7 @@ static void explain_no_frames(const recording_plan *plan, const char *program) {
                  name);
     } else {
         complain("no frame was seen: the program made no present call of SDL, GLX, EGL, GLFW or Vulkan.\n"
-                 "      To mark frames, call neap_telemetry_end_frame, or name a shared library's function\n"
+                 "      To mark frames, call neap_trace_end_frame, or name a shared library's function\n"
                  "      with --frame-function.");
     }
     complain("if %s only launches the game, that may be static or set-uid, or have lost LD_PRELOAD.",
@@ -133,7 +143,8 @@ static int record(const recording_plan *plan, const char *path, const char *libr
 }
 
 static int run(int argc, char **argv) {
-    arguments parsed = {0};
+    g_autoptr(GString) allocators = g_string_new(NULL);
+    arguments parsed = {.allocators = allocators};
     struct argp parser = {options, parse_option, "[--] COMMAND [ARGUMENT...]", help, NULL, NULL, NULL};
     parse_arguments(&parser, argc, argv, ARGP_IN_ORDER, &parsed);
 

@@ -114,6 +114,20 @@ static void add_call(transcript *text, message_kind kind, const call_message *se
     }
 }
 
+// The program can write anywhere in the ring, so the names may have no end.
+static void add_report(transcript *text, const report_message *sent, size_t size) {
+    if (size <= offsetof(report_message, names) || sent->kind >= REPORT_END_FRAME)
+        return;
+    char names[sizeof sent->names] = {0};
+    memcpy(names, sent->names, MIN(size - offsetof(report_message, names), sizeof names));
+    char *parent = names + strnlen(names, REPORTED_NAME_SIZE - 1) + 1;
+    parent[-1] = parent[REPORTED_NAME_SIZE - 1] = '\0';
+    neap_report report = {sent->kind, sent->is_offset, names, parent, sent->block, sent->old, sent->size, NULL, NULL};
+    trace_call call = {.stack = number_for(&text->stacks_by_key, sent->stack), .thread = sent->thread};
+    trace_write_report(text->writer, call, &report);
+    text->allocs += sent->kind <= REPORT_RESIZE;
+}
+
 // Any process takes page faults as it starts, so the first one shows that the system reports them.
 static void add_faults(transcript *text, const faults_message *sent) {
     if (!text->has_kernel_events)
@@ -167,6 +181,9 @@ static void write_message(transcript *text, const message *taken) {
         break;
     case MESSAGE_FAULTS:
         add_faults(text, &taken->body.faults);
+        break;
+    case MESSAGE_REPORT:
+        add_report(text, &taken->body.report, taken->size);
         break;
     case MESSAGE_SAMPLE:
         frames_add_sample(&text->frames, &taken->body.sample);

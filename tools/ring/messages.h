@@ -19,6 +19,7 @@ typedef enum {
     MESSAGE_MARK,          // mark_message
     MESSAGE_MAPPING,       // module_message, of one that no stack has needed yet
     MESSAGE_THREAD,        // thread_message, before a thread's other messages
+    MESSAGE_REPORT,        // report_message, as far as its names go
     MESSAGE_BLIND_SPOT,    // blind_spot_message
     // The recorder makes the rest itself, from the kernel's events. They never pass through the ring.
     MESSAGE_FAULT_STACK, // stack_message
@@ -65,6 +66,16 @@ typedef struct {
     neap_recorder_sample sample;
     char name[64];
 } sample_message;
+
+enum { REPORTED_NAME_SIZE = 48 };
+
+/// A neap_report.
+typedef struct {
+    uint64_t block, old, size, stack;
+    uint32_t thread;
+    uint8_t kind, is_offset;
+    char names[2 * REPORTED_NAME_SIZE]; ///< the allocator's, and after its terminator the parent's
+} report_message;
 
 /// Each is built on, or stands in for, those before it.
 typedef enum { MARK_VULKAN, MARK_PRESENT, MARK_TELEMETRY, MARK_FUNCTION } mark_source;
@@ -118,6 +129,7 @@ typedef struct {
         mark_message mark;
         blind_spot_message blind_spot;
         thread_message thread;
+        report_message report;
         faults_message faults;
     } body;
 } message;

@@ -173,17 +173,20 @@ static void add_block(block_matcher *matcher, uint32_t reporter, const neap_repo
 static void resize_block(block_matcher *matcher, uint32_t reporter, const neap_report *report,
                          trace_event call) {
     uint32_t slot = slot_to_free(matcher, reporter, report->old);
+    bool is_call = report->size != REPORT_SAME_SIZE;
     if (slot == 0) {
-        add_block(matcher, reporter, report, call);
+        if (is_call)
+            add_block(matcher, reporter, report, call);
         return;
     }
     unlist_block(matcher, slot);
     vacate(matcher, reporter, report->block, call);
     matched_block *block = block_in(matcher, slot);
     block->address = report->block;
-    block->size = report->size;
+    block->size = is_call ? report->size : block->size;
     list_block(matcher, slot);
-    emit(matcher, call, TRACE_RESIZE, block);
+    if (is_call)
+        emit(matcher, call, TRACE_RESIZE, block);
 }
 
 // ---- Ranges ----------------------------------------------------------------------------------------------
@@ -227,7 +230,7 @@ static void free_range(block_matcher *matcher, uint32_t reporter, const neap_rep
 
 void matcher_take(block_matcher *matcher, uint32_t reporter, const neap_report *report, trace_event call) {
     trace_reporter *who = &g_array_index(matcher->reporters, trace_reporter, reporter);
-    who->allocs += takes_stack(report);
+    who->allocs += takes_stack(report) && report->size != REPORT_SAME_SIZE;
     // These would make a key of 0.
     if (!who->is_chosen || report->block == UINT64_MAX || report->old == UINT64_MAX)
         return;

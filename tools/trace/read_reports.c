@@ -62,7 +62,7 @@ static void read_marker(trace_reader *reader) {
     reader->info.markers = &g_array_index(reader->reports.markers, trace_marker, 0);
 }
 
-// The last word on a name holds.
+// The last parent of a name holds, and its largest size.
 static void read_parent(trace_reader *reader) {
     GArray *members = reader->reports.members;
     trace_member member = {.name = get_name(reader)};
@@ -73,6 +73,7 @@ static void read_parent(trace_reader *reader) {
         place = g_array_set_size(members, members->len + 1)->len;
         g_hash_table_insert(reader->reports.member_places, (void *)member.name, GUINT_TO_POINTER(place));
     }
+    member.bytes = MAX(member.bytes, g_array_index(members, trace_member, place - 1).bytes);
     g_array_index(members, trace_member, place - 1) = member;
     reader->info.members = &g_array_index(members, trace_member, 0);
     reader->info.member_count = members->len;
@@ -160,7 +161,7 @@ void reported_state_init(reported_state *reports, trace_info *info) {
     *reports = (reported_state){.events = g_array_new(FALSE, FALSE, sizeof(trace_event)),
                                 .reporters = g_array_new(FALSE, FALSE, sizeof(numbered_reporter)),
                                 .markers = g_array_new(FALSE, FALSE, sizeof(trace_marker)),
-                                .members = g_array_new(FALSE, FALSE, sizeof(trace_member)),
+                                .members = g_array_new(FALSE, TRUE, sizeof(trace_member)),
                                 .samples = g_array_new(FALSE, FALSE, sizeof(pending_sample)),
                                 .member_places = g_hash_table_new(NULL, NULL)};
     reports->matcher = matcher_new(info, reports->events);

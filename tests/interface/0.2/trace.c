@@ -1,5 +1,6 @@
 #include "../frozen.h"
 
+#include <neap/arena.h>
 #include <neap/trace.h>
 
 PIN_TYPE(neap_trace_writer, bool(const void *, size_t, void *));
@@ -36,6 +37,10 @@ int main(void) {
     neap_trace_alloc_offset("gpu", 0, 256);
     neap_trace_free_offset("gpu", 0);
     neap_trace_free_all("gpu");
+    neap_arena arena;
+    EXPECT(neap_arena_init(&arena, &(neap_desc){.size = 4096, .flags = NEAP_TRACED}) == NEAP_OK);
+    EXPECT(neap_arena_alloc(&arena, 8, 8));
+    neap_arena_destroy(&arena);
     neap_trace_end_frame();
     neap_trace_stop();
     EXPECT(total > 0 && !neap_trace_error());

@@ -22,8 +22,8 @@ static const void *dynamic_address(const struct link_map *map, int64_t tag) {
 
 static bool open_at(const struct link_map *map, uintptr_t address, module *opened) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)address;
-    if (!address || !is_readable(address) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        !is_readable(address + header->e_phoff + (header->e_phnum - 1) * sizeof(Elf64_Phdr)))
+    if (!address || !neap_os_is_readable(address) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+        !neap_os_is_readable(address + header->e_phoff + (header->e_phnum - 1) * sizeof(Elf64_Phdr)))
         return false;
     const Elf64_Phdr *segments = (const Elf64_Phdr *)(address + header->e_phoff);
     *opened = (module){map, header, segments, segments + header->e_phnum, .start = address};

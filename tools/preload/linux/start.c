@@ -22,7 +22,7 @@ typedef struct {
 // A handler returns to its action's restorer, and a stack ends there.
 static bool is_in_handler(const hooked_call *call, const signal_action *action) {
     uintptr_t addresses[MAX_STACK_DEPTH];
-    unsigned depth = call ? unwind(call, addresses) : 0;
+    unsigned depth = call ? unwind(frame_of(call), addresses) : 0;
     return depth > 0 && addresses[depth - 1] == action->restorer;
 }
 

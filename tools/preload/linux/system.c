@@ -29,7 +29,7 @@ uint32_t system_thread_id(void) {
 }
 
 // The kernel copies the signal set in before it finds that `how` is invalid, and changes nothing.
-bool is_readable(uintptr_t address) {
+bool neap_os_is_readable(uintptr_t address) {
     return SYSTEM_CALL(rt_sigprocmask, -1, (long)address, 0, sizeof(uint64_t)) == -EINVAL;
 }
 
@@ -48,4 +48,8 @@ module_place find_module(uintptr_t address) {
         return (module_place){0};
     return (module_place){found.dlfo_link_map, found.dlfo_link_map->l_addr, (uintptr_t)found.dlfo_map_start,
                           (uintptr_t)found.dlfo_map_end, found.dlfo_eh_frame};
+}
+
+const void *neap_os_unwind_index(uintptr_t address) {
+    return find_module(address).unwind_index;
 }

@@ -2,6 +2,7 @@
 #ifndef NEAP_TOOLS_PRELOAD_LINUX_SYSTEM_H
 #define NEAP_TOOLS_PRELOAD_LINUX_SYSTEM_H
 
+#include "../../../src/core/arithmetic.h"
 #include "linux_abi.h"
 
 #include <fcntl.h>
@@ -21,10 +22,6 @@ static inline void *map_anonymous(uintptr_t address, size_t size, int protection
 
 static inline uintptr_t round_down(uintptr_t value, uintptr_t step) {
     return value / step * step;
-}
-
-static inline uintptr_t round_up(uintptr_t value, uintptr_t step) {
-    return round_down(value + step - 1, step);
 }
 
 #endif

@@ -17,6 +17,11 @@ typedef struct {
     uintptr_t r11, rbp, return_address;
 } hooked_call;
 
+/// Where the call's stack begins, as __builtin_frame_address gives it.
+static inline const void *frame_of(const hooked_call *call) {
+    return &call->rbp;
+}
+
 /// One for each route.
 extern HIDDEN const char entry_points[ROUTE_COUNT][ENTRY_SIZE];
 

@@ -4,29 +4,19 @@
 
 enum { MAX_NESTING_BYTES = 1 << 20, WALKS_KEPT = 32 };
 
-unsigned unwind(const hooked_call *call, uintptr_t addresses[MAX_STACK_DEPTH]) {
-    registers now = registers_of(call);
-    unsigned depth = 0;
-    for (uintptr_t address; depth < MAX_STACK_DEPTH && (address = word_at(now.sp - WORD));) {
-        addresses[depth++] = address;
-        if (!step(&now, address))
-            break;
-    }
-    return depth;
-}
-
 // Where the walk cannot get as far as `outer`, a return address that is still in its place has to do.
 static __attribute__((noinline)) bool leads_to(const hooked_call *call, uintptr_t outer) {
-    registers now = registers_of(call);
-    if (outer - now.sp > MAX_NESTING_BYTES || !on_stack(now.sp - WORD, outer) ||
-        word_at(outer - WORD) != (uintptr_t)forward_return)
+    stack_walker walker = this_walker();
+    frame_registers now = registers_of(walker.readable, frame_of(call));
+    if (outer - now.sp > MAX_NESTING_BYTES || !on_stack(walker.readable, now.sp - WORD_BYTES, outer) ||
+        word_at(outer - WORD_BYTES) != (uintptr_t)forward_return)
         return false;
     while (now.sp < outer) {
-        uintptr_t address = word_at(now.sp - WORD);
+        uintptr_t address = word_at(now.sp - WORD_BYTES);
         if (!address)
             return false;
-        if (!step(&now, address))
-            return !is_last_frame(rule_for(address));
+        if (!step_to_caller(walker, &now, address))
+            return !is_last_frame(neap_rule_for(walker.state, address));
     }
     return now.sp == outer;
 }
@@ -39,8 +29,8 @@ bool is_inside(const hooked_call *call, uintptr_t outer) {
     if (sp == outer)
         return call->return_address == (uintptr_t)forward_return;
     uint64_t walk = key_add(key_add(KEY_SEED, call->return_address), outer - sp);
-    if (walked[walk % WALKS_KEPT] == walk && sp >= readable.low && outer <= readable.high)
-        return word_at(outer - WORD) == (uintptr_t)forward_return;
+    if (walked[walk % WALKS_KEPT] == walk && sp >= this_thread.readable.low && outer <= this_thread.readable.high)
+        return word_at(outer - WORD_BYTES) == (uintptr_t)forward_return;
     if (!leads_to(call, outer))
         return false;
     walked[walk % WALKS_KEPT] = walk;

@@ -2,22 +2,23 @@
 // one before, but the frames of a memo can all be checked at once. So only the frames that changed are
 // walked.
 #include "step.h"
-#include "unwind.h"
 
+#if NEAP_HAS_OWN_UNWINDER
 // A walk goes further than it must, so that the memo also serves a stack that has become a little shallower.
 enum { LONGEST_WALK = MAX_STACK_DEPTH + 32 };
 
 // ---- The hash --------------------------------------------------------------------------------------------
 // A polynomial, so that the outer frames of a stack that is too deep can be taken out again.
 
-#define FACTOR UINT64_C(0xd1342543de82ef95)
+#define STACK_FACTOR UINT64_C(0xd1342543de82ef95)
 
-static inline uint64_t add_frame(uint64_t sum, uintptr_t address) {
-    return sum * FACTOR + key_add(KEY_SEED, address);
+static inline uint64_t hash_frame(uint64_t sum, uintptr_t address) {
+    uint64_t spread = address * UINT64_C(0x9e3779b97f4a7c15);
+    return sum * STACK_FACTOR + (spread << 32 | spread >> 32);
 }
 
 static inline uint64_t hash_of_memo(const stack_memo *memo) {
-    uint64_t shift = FACTOR;
+    uint64_t shift = STACK_FACTOR;
     for (int power = 1; power < MAX_STACK_DEPTH; power *= 2)
         shift *= shift;
     const memo_frame *end = memo->frames + memo->count;
@@ -26,24 +27,24 @@ static inline uint64_t hash_of_memo(const stack_memo *memo) {
     return end[-1].sum - end[-1 - MAX_STACK_DEPTH].sum * shift;
 }
 
-static __attribute__((noinline)) uint64_t hash_without_memo(const hooked_call *call) {
+static __attribute__((__noinline__)) uint64_t hash_without_memo(stack_walker walker, const void *saved_bp) {
     uintptr_t addresses[MAX_STACK_DEPTH];
     uint64_t sum = 0;
-    for (unsigned depth = unwind(call, addresses); depth > 0; depth--)
-        sum = add_frame(sum, addresses[depth - 1]);
+    for (unsigned depth = neap_walk_stack(walker, saved_bp, addresses, MAX_STACK_DEPTH); depth > 0; depth--)
+        sum = hash_frame(sum, addresses[depth - 1]);
     return sum;
 }
 
 // ---- The memo --------------------------------------------------------------------------------------------
 
 // How many of its frames, from the outermost, still have the words that the walk through them read.
-static inline unsigned count_unchanged(const stack_memo *memo, uintptr_t sp) {
-    if (memo->unloads != process->unloads || memo->frames[0].at.sp > readable.high)
+static inline unsigned count_unchanged(const stack_memo *memo, stack_extent readable, uintptr_t sp) {
+    if (memo->frames[0].at.sp > readable.high)
         return 0;
     const memo_frame *each = memo->frames, *end = each + memo->count;
     while (
-        each < end && each->at.sp >= sp && word_at(each->at.sp - WORD) == each->address &&
-        (LIKELY(!each->bp) || (each->at.saved_bp >= readable.low && word_at(each->at.saved_bp) == each->bp)))
+        each < end && each->at.sp >= sp && word_at(each->at.sp - WORD_BYTES) == each->address &&
+        (NEAP_LIKELY_(!each->bp) || (each->at.saved_bp >= readable.low && word_at(each->at.saved_bp) == each->bp)))
         each++;
     return (unsigned)(each - memo->frames);
 }
@@ -58,10 +59,10 @@ static uintptr_t bp_of(const memo_frame *frame, unsigned base) {
 
 // Walks until it meets one of the first `*kept` frames, and leaves in `*kept` how many of them it has above
 // it. Returns the number of fresh frames.
-static inline unsigned walk_to_memo(stack_memo *memo, registers now, unsigned *kept) {
+static inline unsigned walk_to_memo(stack_walker walker, stack_memo *memo, frame_registers now, unsigned *kept) {
     const memo_frame *above = memo->frames + *kept;
     memo_frame *fresh = memo->fresh;
-    for (uintptr_t address; fresh < memo->fresh + LONGEST_WALK && (address = word_at(now.sp - WORD));) {
+    for (uintptr_t address; fresh < memo->fresh + LONGEST_WALK && (address = word_at(now.sp - WORD_BYTES));) {
         while (above > memo->frames && above[-1].at.sp < now.sp)
             above--;
         if (above > memo->frames && above[-1].at.sp == now.sp && above[-1].at.saved_bp == now.saved_bp) {
@@ -70,11 +71,11 @@ static inline unsigned walk_to_memo(stack_memo *memo, registers now, unsigned *k
         }
         memo_frame *frame = fresh++;
         frame->at = now, frame->address = address, frame->bp = 0;
-        if (step_quickly(&now, address))
+        if (step_quickly(walker, &now, address))
             continue;
-        frame_rule rule = rule_for(address);
+        frame_rule rule = neap_rule_for(walker.state, address);
         frame->bp = bp_of(frame, rule.base);
-        now = caller_by_rule(now, rule);
+        now = neap_caller_by_rule(walker.readable, now, rule);
         if (!now.sp)
             break;
     }
@@ -83,29 +84,30 @@ static inline unsigned walk_to_memo(stack_memo *memo, registers now, unsigned *k
     return (unsigned)(fresh - memo->fresh);
 }
 
-static inline void update_memo(stack_memo *memo, registers start) {
-    unsigned kept = count_unchanged(memo, start.sp), fresh;
+static inline void update_memo(stack_walker walker, stack_memo *memo, frame_registers start, uint64_t unloads) {
+    unsigned kept = memo->unloads == unloads ? count_unchanged(memo, *walker.readable, start.sp) : 0, fresh;
     for (;; kept = 0) {
-        fresh = walk_to_memo(memo, start, &kept);
+        fresh = walk_to_memo(walker, memo, start, &kept);
         if (kept + fresh <= MEMO_FRAMES && (kept + fresh >= MAX_STACK_DEPTH || !memo->is_cut))
             break;
     }
     uint64_t sum = kept ? memo->frames[kept - 1].sum : 0;
     for (; fresh > 0; kept++) {
         const memo_frame *frame = &memo->fresh[--fresh];
-        sum = add_frame(sum, frame->address);
+        sum = hash_frame(sum, frame->address);
         memo->frames[kept] = (memo_frame){frame->at, frame->address, frame->bp, sum};
     }
     memo->count = kept;
-    memo->unloads = process->unloads;
+    memo->unloads = unloads;
 }
 
-uint64_t hash_stack(const hooked_call *call) {
-    stack_memo *memo = &process->unwinder.memos[this_thread.number % MEMOS];
-    if (atomic_exchange_explicit(&memo->is_held, true, memory_order_acquire))
-        return hash_without_memo(call);
-    update_memo(memo, registers_of(call));
+uint64_t neap_hash_walk(stack_walker walker, const void *saved_bp, uint32_t thread, uint64_t unloads) {
+    stack_memo *memo = &walker.state->memos[thread % STACK_MEMOS];
+    if (__atomic_exchange_n(&memo->is_held, true, __ATOMIC_ACQUIRE))
+        return hash_without_memo(walker, saved_bp);
+    update_memo(walker, memo, registers_of(walker.readable, saved_bp), unloads);
     uint64_t hash = hash_of_memo(memo);
-    atomic_store_explicit(&memo->is_held, false, memory_order_release);
+    store_release_u32(&memo->is_held, false);
     return hash;
 }
+#endif

@@ -2,25 +2,23 @@
 // rbp and the return address are followed. Anything else that a frame depends on makes its rule unknown.
 #include "cfi.h"
 
-#include "platform.h"
-
-#include <dwarf.h>
-#include <stdbool.h>
+#if NEAP_HAS_OWN_UNWINDER
+#include "dwarf_codes.h"
 #include <stddef.h>
 #include <string.h>
 
-enum { RBP = 6, RSP = 7, RETURN_ADDRESS = 16, STORED_CFA = -1, OTHER_CFA = -2, WORD = 8, MAX_REMEMBERED = 4 };
+enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16, STORED_CFA = -1, OTHER_CFA = -2, MAX_REMEMBERED = 4 };
 
-typedef const uint8_t *cursor;
+typedef const uint8_t *cfi_cursor;
 
-static uint64_t take_fixed(cursor *at, size_t size) {
+static uint64_t take_fixed(cfi_cursor *at, size_t size) {
     uint64_t value = 0;
     for (size_t i = 0; i < size; i++)
         value |= (uint64_t) * (*at)++ << 8 * i;
     return value;
 }
 
-static uint64_t take_unsigned(cursor *at) {
+static uint64_t take_unsigned(cfi_cursor *at) {
     uint64_t value = 0;
     for (unsigned shift = 0;; shift += 7) {
         uint8_t byte = *(*at)++;
@@ -30,15 +28,15 @@ static uint64_t take_unsigned(cursor *at) {
     }
 }
 
-static int64_t take_signed(cursor *at) {
-    cursor start = *at;
+static int64_t take_signed(cfi_cursor *at) {
+    cfi_cursor start = *at;
     uint64_t value = take_unsigned(at);
     ptrdiff_t bits = 7 * (*at - start);
     return (int64_t)(bits < 64 && (*at)[-1] & 0x40 ? value | UINT64_MAX << bits : value);
 }
 
 // A pointer's bare value, without the base that its encoding adds.
-static uint64_t take_encoded(cursor *at, uint8_t encoding) {
+static uint64_t take_encoded(cfi_cursor *at, uint8_t encoding) {
     switch (encoding & 7) {
     case DW_EH_PE_uleb128:
         return take_unsigned(at);
@@ -57,48 +55,48 @@ typedef struct {
     int64_t cfa_register, cfa_offset;
     int64_t rbp_offset; // from the CFA; 0 if not saved there
     bool is_outermost;
-} table_row;
+} cfi_row;
 
 typedef struct {
     uint64_t code_scale;
     int64_t data_scale;
     uint64_t location; // from the function's start
-    table_row row, initial, remembered[MAX_REMEMBERED];
+    cfi_row row, initial, remembered[MAX_REMEMBERED];
     unsigned remembered_count;
-} machine;
+} cfi_machine;
 
-static void save_register(machine *state, uint64_t number, int64_t offset) {
-    if (number == RBP)
+static void save_register(cfi_machine *state, uint64_t number, int64_t offset) {
+    if (number == DWARF_RBP)
         state->row.rbp_offset = offset * state->data_scale;
-    if (number == RETURN_ADDRESS)
-        state->row.is_outermost = offset * state->data_scale != -WORD;
+    if (number == DWARF_RETURN_ADDRESS)
+        state->row.is_outermost = offset * state->data_scale != -WORD_BYTES;
 }
 
-static void restore_register(machine *state, uint64_t number) {
-    if (number == RBP)
+static void restore_register(cfi_machine *state, uint64_t number) {
+    if (number == DWARF_RBP)
         state->row.rbp_offset = state->initial.rbp_offset;
-    if (number == RETURN_ADDRESS)
+    if (number == DWARF_RETURN_ADDRESS)
         state->row.is_outermost = state->initial.is_outermost;
 }
 
-static void skip_block(cursor *at) {
+static void skip_block(cfi_cursor *at) {
     uint64_t size = take_unsigned(at);
     *at += size;
 }
 
-static void define_cfa_by_expression(table_row *row, cursor *at) {
-    cursor expression = *at;
+static void define_cfa_by_expression(cfi_row *row, cfi_cursor *at) {
+    cfi_cursor expression = *at;
     skip_block(at);
     row->cfa_register = OTHER_CFA;
-    if (take_unsigned(&expression) < 3 || *expression++ != DW_OP_breg0 + RBP)
+    if (take_unsigned(&expression) < 3 || *expression++ != DW_OP_breg0 + DWARF_RBP)
         return;
     row->cfa_offset = -take_signed(&expression);
     if (expression + 1 == *at && *expression == DW_OP_deref)
         row->cfa_register = STORED_CFA;
 }
 
-static bool run_cfa_instruction(machine *state, uint8_t code, cursor *at) {
-    table_row *row = &state->row;
+static bool run_cfa_instruction(cfi_machine *state, uint8_t code, cfi_cursor *at) {
+    cfi_row *row = &state->row;
     if (code == DW_CFA_def_cfa || code == DW_CFA_def_cfa_sf || code == DW_CFA_def_cfa_register)
         row->cfa_register = (int64_t)take_unsigned(at);
     if (code == DW_CFA_def_cfa || code == DW_CFA_def_cfa_offset)
@@ -113,7 +111,7 @@ static bool run_cfa_instruction(machine *state, uint8_t code, cursor *at) {
 }
 
 // Those whose first operand is a register.
-static bool run_register_instruction(machine *state, uint8_t code, cursor *at) {
+static bool run_register_instruction(cfi_machine *state, uint8_t code, cfi_cursor *at) {
     uint64_t number = take_unsigned(at);
     switch (code) {
     case DW_CFA_offset_extended:
@@ -144,7 +142,7 @@ static bool run_register_instruction(machine *state, uint8_t code, cursor *at) {
     return true;
 }
 
-static inline __attribute__((always_inline)) bool run_instruction(machine *state, cursor *at) {
+static inline __attribute__((__always_inline__)) bool run_instruction(cfi_machine *state, cfi_cursor *at) {
     uint8_t code = *(*at)++;
     uint8_t operand = code & 0x3f;
     switch (code & 0xc0 ? code & 0xc0 : code) {
@@ -183,7 +181,7 @@ static inline __attribute__((always_inline)) bool run_instruction(machine *state
 }
 
 // Leaves the row that holds at `location`.
-static bool run_until(machine *state, cursor at, cursor end, uint64_t location) {
+static bool run_until(cfi_machine *state, cfi_cursor at, cfi_cursor end, uint64_t location) {
     while (at < end && state->location <= location)
         if (!run_instruction(state, &at))
             return false;
@@ -193,24 +191,24 @@ static bool run_until(machine *state, cursor at, cursor end, uint64_t location) 
 // ---- Finding them ----------------------------------------------------------------------------------------
 
 // Moves past an entry's length, and returns its end.
-static cursor begin_entry(cursor *at) {
+static cfi_cursor begin_entry(cfi_cursor *at) {
     uint64_t length = take_fixed(at, 4);
     return *at + length;
 }
 
 // Runs a common information entry, and gives the encoding of its functions' addresses.
-static bool run_cie(machine *state, cursor at, uint8_t *encoding) {
-    cursor end = begin_entry(&at);
+static bool run_cie(cfi_machine *state, cfi_cursor at, uint8_t *encoding) {
+    cfi_cursor end = begin_entry(&at);
     const char *augmentation = (const char *)at + 5; // past the id and the version
     if (*augmentation != 'z')
         return false;
     at += 5 + strlen(augmentation) + 1;
     state->code_scale = take_unsigned(&at);
     state->data_scale = take_signed(&at);
-    if (take_unsigned(&at) != RETURN_ADDRESS)
+    if (take_unsigned(&at) != DWARF_RETURN_ADDRESS)
         return false;
 
-    cursor data = at;
+    cfi_cursor data = at;
     skip_block(&at);
     take_unsigned(&data);
     *encoding = DW_EH_PE_absptr;
@@ -229,9 +227,9 @@ static bool run_cie(machine *state, cursor at, uint8_t *encoding) {
 }
 
 // Runs a frame description entry up to `location` in its function.
-static bool run_fde(machine *state, cursor at, uint64_t location) {
-    cursor end = begin_entry(&at);
-    cursor id = at;
+static bool run_fde(cfi_machine *state, cfi_cursor at, uint64_t location) {
+    cfi_cursor end = begin_entry(&at);
+    cfi_cursor id = at;
     uint8_t encoding;
     if (!run_cie(state, id - take_fixed(&at, 4), &encoding))
         return false;
@@ -252,8 +250,8 @@ typedef struct {
     } table[];
 } fde_index;
 
-static bool find_row(machine *state, uintptr_t address) {
-    const fde_index *index = find_module(address).unwind_index;
+static bool find_row(cfi_machine *state, uintptr_t address) {
+    const fde_index *index = neap_os_unwind_index(address);
     if (!index || index->version != 1 || (index->frame_encoding & 7) != DW_EH_PE_udata4 ||
         index->count_encoding != DW_EH_PE_udata4 ||
         index->table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
@@ -268,15 +266,15 @@ static bool find_row(machine *state, uintptr_t address) {
         else
             high = middle;
     }
-    return low > 0 && run_fde(state, (cursor)index + index->table[low - 1].fde,
+    return low > 0 && run_fde(state, (cfi_cursor)index + index->table[low - 1].fde,
                               (uint64_t)(wanted - index->table[low - 1].function));
 }
 
 static cfa_base base_of(int64_t cfa_register) {
     switch (cfa_register) {
-    case RSP:
+    case DWARF_RSP:
         return CFA_FROM_RSP;
-    case RBP:
+    case DWARF_RBP:
         return CFA_FROM_RBP;
     case STORED_CFA:
         return CFA_BELOW_RBP;
@@ -285,17 +283,18 @@ static cfa_base base_of(int64_t cfa_register) {
     }
 }
 
-frame_rule find_frame_rule(uintptr_t return_address) {
-    machine state = {0};
+frame_rule neap_find_frame_rule(uintptr_t return_address) {
+    cfi_machine state = {0};
     if (!find_row(&state, return_address - 1))
         return (frame_rule){CFA_UNKNOWN, 0, 0};
     if (state.row.is_outermost)
         return LAST_FRAME;
     frame_rule rule = {.base = base_of(state.row.cfa_register) & 3U,
-                       .rbp_depth = (uint8_t)(-state.row.rbp_offset / WORD),
-                       .offset = (uint32_t)(state.row.cfa_offset / WORD) & 0x3fffffU};
-    if (rule.base == CFA_UNKNOWN || rule.offset * WORD != state.row.cfa_offset ||
-        rule.rbp_depth * WORD != -state.row.rbp_offset)
+                       .rbp_depth = (uint8_t)(-state.row.rbp_offset / WORD_BYTES),
+                       .offset = (uint32_t)(state.row.cfa_offset / WORD_BYTES) & 0x3fffffU};
+    if (rule.base == CFA_UNKNOWN || rule.offset * WORD_BYTES != state.row.cfa_offset ||
+        rule.rbp_depth * WORD_BYTES != -state.row.rbp_offset)
         return (frame_rule){CFA_UNKNOWN, 0, 0};
     return rule;
 }
+#endif

@@ -1,9 +1,11 @@
 // Reads from a module's .eh_frame how to get from one x86-64 stack frame to its caller's.
-#ifndef NEAP_TOOLS_PRELOAD_X86_64_CFI_H
-#define NEAP_TOOLS_PRELOAD_X86_64_CFI_H
+#ifndef NEAP_SRC_TRACE_X86_64_CFI_H
+#define NEAP_SRC_TRACE_X86_64_CFI_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "../../os/unwinding.h"
+
+#if NEAP_HAS_OWN_UNWINDER
+enum { WORD_BYTES = 8 };
 
 /// How to find the CFA: the caller's stack pointer, just above the return address.
 typedef enum {
@@ -27,7 +29,8 @@ static inline bool is_last_frame(frame_rule rule) {
     return rule.base == CFA_UNKNOWN && rule.offset == LAST_FRAME.offset;
 }
 
-/// The rule for the frame that will go on at `return_address`. Takes no lock.
-frame_rule find_frame_rule(uintptr_t return_address);
+/// The rule for the frame that will go on at `return_address`.
+frame_rule neap_find_frame_rule(uintptr_t return_address);
+#endif
 
 #endif
