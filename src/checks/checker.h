@@ -131,10 +131,12 @@ void neap_checker_end_leaks(const neap_region_ *region);
 bool neap_checker_is_traced(const neap_kind *kind, const neap_desc *desc);
 
 /// For a checker that `is_traced`: reports a grant or a resize.
-void neap_report_own_block(const neap_region_ *region, neap_report_kind kind, uint64_t old_offset, neap_block block);
+void neap_report_own_block(const neap_region_ *region, neap_report_kind kind, uint64_t old_offset,
+                           neap_block block);
 
 /// For any checker: reports the free of a block or of a range, which may reach past the region.
-void neap_checker_trace_free(const neap_region_ *region, neap_report_kind kind, uint64_t offset, uint64_t size);
+void neap_checker_trace_free(const neap_region_ *region, neap_report_kind kind, uint64_t offset,
+                             uint64_t size);
 
 // ---- loans.c ---------------------------------------------------------------------------------------------
 

@@ -34,7 +34,8 @@ NEVER_INLINE uint32_t neap_checker_site(neap_checker *checker, uint64_t size) {
     unsigned depth = neap_take_stack(&(neap_report){FROM_CALLER}, calls, SITE_CALLS);
     if (depth == 1) // and so inside neap
         calls[0] = 0;
-    uint64_t key = neap_hash_combine(neap_hash_bytes(calls, sizeof calls), calls[0] ? 0 : size) | UINT64_C(1) << 63;
+    uint64_t key = neap_hash_combine(neap_hash_bytes(calls, sizeof calls), calls[0] ? 0 : size) | UINT64_C(1)
+                                                                                                      << 63;
     for (uint32_t probe = 0; probe < SITE_PROBES; probe++) {
         uint32_t number = (uint32_t)(1 + (key + probe) % (LEAK_SITES - 1));
         leak_site *site = &checker->sites[number];
@@ -72,7 +73,8 @@ static const char *file_name_in(const char *path) {
 static void list_leak_calls(leak_list *list, const leak_site *site) {
     uintptr_t last_start = 0;
     os_module module;
-    for (size_t i = 0; i < SITE_CALLS && site->calls[i] && neap_os_find_module(site->calls[i] - 1, &module); i++) {
+    for (size_t i = 0; i < SITE_CALLS && site->calls[i] && neap_os_find_module(site->calls[i] - 1, &module);
+         i++) {
         const char *name = file_name_in(module.path);
         if (strncmp(name, "libneap.", strlen("libneap.")) == 0)
             continue;
@@ -85,8 +87,8 @@ static void list_leak_calls(leak_list *list, const leak_site *site) {
 }
 
 static void list_leak_sizes(leak_list *list, const leak_site *site) {
-    add_to_leak_list(list, "%llu block%s of %llu", (unsigned long long)site->blocks, site->blocks == 1 ? "" : "s",
-                     (unsigned long long)site->least);
+    add_to_leak_list(list, "%llu block%s of %llu", (unsigned long long)site->blocks,
+                     site->blocks == 1 ? "" : "s", (unsigned long long)site->least);
     if (site->most != site->least)
         add_to_leak_list(list, " to %llu", (unsigned long long)site->most);
     add_to_leak_list(list, " bytes");
@@ -105,7 +107,8 @@ static void list_leaks(const neap_checker *checker, leak_list *list) {
     for (const ledger_entry *entry = checker->ledger.head.next; entry; entry = entry->next) {
         uint64_t size = entry->block.size;
         if (!entry->is_freed)
-            add_to_leak_site(&sites[entry->site], (leak_site){.blocks = 1, .bytes = size, .least = size, .most = size});
+            add_to_leak_site(&sites[entry->site],
+                             (leak_site){.blocks = 1, .bytes = size, .least = size, .most = size});
     }
     for (unsigned listed = 0; listed < LISTED_LEAKS; listed++) {
         leak_site *largest = NULL;
@@ -150,11 +153,12 @@ static void note_leaks(const neap_region_ *region) {
     if (checker->sites && !checker->is_table)
         list_leaks(checker, &list);
     char way_out[sizeof list.text + 180];
-    (void)snprintf(way_out, sizeof way_out, "%s%sFree them first, or reset it if they are meant to go together.",
-                   list.text, list.has_calls ? "`" NAMING_COMMAND " FILE OFFSET...` names those calls.\n      " : "");
+    (void)snprintf(way_out, sizeof way_out,
+                   "%s%sFree them first, or reset it if they are meant to go together.", list.text,
+                   list.has_calls ? "`" NAMING_COMMAND " FILE OFFSET...` names those calls.\n      " : "");
     if (first)
-        NOTE_MISUSE(checker, NEAP_CHECK_LEAKS, first, way_out, "%llu still live at destroy, the first at %p", count,
-                    (const void *)first);
+        NOTE_MISUSE(checker, NEAP_CHECK_LEAKS, first, way_out, "%llu still live at destroy, the first at %p",
+                    count, (const void *)first);
     else
         NOTE_MISUSE(checker, NEAP_CHECK_LEAKS, NULL, way_out, "%llu still live at destroy", count);
 }

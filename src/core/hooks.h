@@ -1,7 +1,7 @@
 // The hooks: what an allocator tells its listener, and asks of it. src/checks answers them.
 //
-// A region has a listener if a check is on for it, if it is traced, or if ASan or Valgrind is running. Its allocator then
-// keeps the inline paths closed, and every slow path has one shape:
+// A region has a listener if a check is on for it, if it is traced, or if ASan or Valgrind is running. Its
+// allocator then keeps the inline paths closed, and every slow path has one shape:
 //
 //     enter_call(region);                    // call.h
 //     ... the operation, as without a listener ...

@@ -13,14 +13,14 @@ enum { HAS_SOFT_LIMIT = 1 << 30, FALLS_BACK_ON_HEAP = 1 << 29 };
 
 /// What sets one kind of allocator apart, as far as its desc is concerned.
 typedef struct {
-    const char *name; ///< for one that is given none
-    unsigned flags;   ///< that it honours, beside those for OS pages
-    bool grows;       ///< whether it honours max_size
-    unsigned checks;  ///< the NEAP_CHECK_ flags that apply to it; 0 if it takes no listener
-    bool overflows;   ///< whether it honours fallback, make_room and the soft limit
-    bool is_member;   ///< whether it joins a tree of budgets though it takes no listener
+    const char *name;   ///< for one that is given none
+    unsigned flags;     ///< that it honours, beside those for OS pages
+    bool grows;         ///< whether it honours max_size
+    unsigned checks;    ///< the NEAP_CHECK_ flags that apply to it; 0 if it takes no listener
+    bool overflows;     ///< whether it honours fallback, make_room and the soft limit
+    bool is_member;     ///< whether it joins a tree of budgets though it takes no listener
     bool has_no_blocks; ///< that it could report to a trace
-    bool is_shared;   ///< whether threads may call it at once, unless its flags say otherwise
+    bool is_shared;     ///< whether threads may call it at once, unless its flags say otherwise
 } neap_kind;
 
 /// A parent whose `self` is the address of this grows its block in place, as OS pages do. Its first `resize`

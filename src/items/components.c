@@ -7,7 +7,8 @@
 #include "handles.h"
 #include "table_parts.h"
 
-static const neap_kind components_kind = {.name = "components", .checks = CHECKS_OF_BLOCKS, .has_no_blocks = true};
+static const neap_kind components_kind = {
+    .name = "components", .checks = CHECKS_OF_BLOCKS, .has_no_blocks = true};
 
 size_t neap_table_bytes_keyed(const neap_layout *columns, unsigned column_count, uint32_t capacity,
                               uint32_t key_capacity) {

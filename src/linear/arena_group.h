@@ -24,6 +24,7 @@ static inline neap_result arena_group_init_part(neap_arena *arena, neap_region_ 
     neap_result result = neap_arena_init(arena, &part);
     arena->region.overflow.turn = group->overflow.turn;
     arena->region.group = group;
+    group->parts_size = add_size(group->parts_size, slice ? 0 : arena->region.size);
     return result;
 }
 

@@ -287,7 +287,8 @@ static NEVER_INLINE void *resize_traced(void *block, size_t size) {
     char parked = 0;
     neap_report_heap_block(REPORT_RESIZE, block, &parked, REPORT_SAME_SIZE);
     void *resized = resize_any(block, size);
-    neap_report_heap_block(REPORT_RESIZE, &parked, resized ? resized : block, resized ? size : REPORT_SAME_SIZE);
+    neap_report_heap_block(REPORT_RESIZE, &parked, resized ? resized : block,
+                           resized ? size : REPORT_SAME_SIZE);
     return resized;
 }
 

@@ -26,16 +26,22 @@ bool neap_malloc_trace_(neap_report_listener *listener) {
 #endif
 }
 
-static NEVER_INLINE void tell_heap_listener(neap_report_kind kind, const void *old, const void *block, uint64_t size) {
+static NEVER_INLINE void tell_heap_listener(neap_report_kind kind, const void *old, const void *block,
+                                            uint64_t size) {
     neap_report_listener *listener = (neap_report_listener *)(uintptr_t)load_acquire_u64(&neap_heap_listener);
     if (listener)
-        listener(&(neap_report){.kind = kind, .name = GENERAL_HEAP, .block = (uintptr_t)block, .old = (uintptr_t)old,
-                                .size = size, FROM_CALLER});
+        listener(&(neap_report){.kind = kind,
+                                .name = GENERAL_HEAP,
+                                .block = (uintptr_t)block,
+                                .old = (uintptr_t)old,
+                                .size = size,
+                                FROM_CALLER});
 }
 
 // The command knows by this function's name that the stack begins inside neap. The listener's first use of a
 // thread-local may call malloc.
-NEVER_INLINE void neap_report_heap_block(neap_report_kind kind, const void *old, const void *block, uint64_t size) {
+NEVER_INLINE void neap_report_heap_block(neap_report_kind kind, const void *old, const void *block,
+                                         uint64_t size) {
     malloc_thread *thread = THIS_THREAD;
     if (thread->is_reporting)
         return;

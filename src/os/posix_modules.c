@@ -153,7 +153,8 @@ static int take_if_sought(const elf_object *object, size_t size, void *user) {
 
 bool neap_os_find_module(uintptr_t address, os_module *found) {
     int kept = errno;
-    bool is_found = neap_os_visit_objects(take_if_sought, &(module_search){.address = address, .found = found}) != 0;
+    bool is_found =
+        neap_os_visit_objects(take_if_sought, &(module_search){.address = address, .found = found}) != 0;
     errno = kept;
     return is_found;
 }
@@ -169,7 +170,8 @@ const void *neap_os_unwind_index(uintptr_t address) {
 // The kernel copies the signal set in before it finds that `how` is invalid, and changes nothing.
 bool neap_os_is_readable(uintptr_t address) {
     int kept = errno;
-    bool is_readable = syscall(SYS_rt_sigprocmask, -1L, address, NULL, sizeof(uint64_t)) != 0 && errno == EINVAL;
+    bool is_readable =
+        syscall(SYS_rt_sigprocmask, -1L, address, NULL, sizeof(uint64_t)) != 0 && errno == EINVAL;
     errno = kept;
     return is_readable;
 }

@@ -37,7 +37,8 @@ typedef enum {
     REPORT_END_FRAME
 } neap_report_kind;
 
-#define REPORT_SAME_SIZE UINT64_MAX ///< of a resize: the block only gets another address, and no call is counted
+#define REPORT_SAME_SIZE                                                                                     \
+    UINT64_MAX ///< of a resize: the block only gets another address, and no call is counted
 
 /// One call of trace.h.
 typedef struct {

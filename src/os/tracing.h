@@ -58,7 +58,7 @@ unsigned neap_os_backtrace(void **addresses, unsigned most);
 /// docs/trace-format.md says what each system has for a build id and for offsets.
 typedef struct {
     uintptr_t start, end;
-    uintptr_t bias;           ///< an address less this is an offset
+    uintptr_t bias; ///< an address less this is an offset
     size_t build_id_size;
     unsigned char build_id[32];
     char path[1024];

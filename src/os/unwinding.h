@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 #ifndef NEAP_HAS_OWN_UNWINDER // that library is freestanding, and says so itself
-#if defined(__linux__) && defined(__x86_64__) && defined(__LP64__) && defined(__GNUC__) && __STDC_HOSTED__ && !defined(NEAP_NO_OS)
+#if defined(__linux__) && defined(__x86_64__) && defined(__LP64__) && defined(__GNUC__) &&                   \
+    __STDC_HOSTED__ && !defined(NEAP_NO_OS)
 #define NEAP_HAS_OWN_UNWINDER 1
 #else
 #define NEAP_HAS_OWN_UNWINDER 0

@@ -114,7 +114,8 @@ static void tell_family(struct neap_watched_ *watched) {
     if (!member.region || member.region->name[0] == '\0' || !neap_trace_is_new(&watched->last_trace))
         return;
     name_copy(member.kind, sizeof member.kind, kind);
-    neap_trace_family(member.region, neap_memory_of(member.region, kind), neap_measure_member(&member).budget);
+    neap_trace_family(member.region, neap_memory_of(member.region, kind),
+                      neap_measure_member(&member).budget);
 }
 
 // A recorder that knows nothing of overflows hears of them as refusals, so that they pass no gate.

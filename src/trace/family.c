@@ -15,9 +15,11 @@ bool neap_trace_is_new(uint32_t *last_trace) {
 void neap_trace_family(const neap_region_ *region, const neap_region_ *memory, uint64_t bytes) {
     for (unsigned i = 0; region && i <= MOST_ANCESTORS; i++) {
         const neap_region_ *parent = region->group ? region->group : neap_region_of_parent(memory->parent);
-        neap_trace_report(&(neap_report){
-            .kind = REPORT_PARENT, .name = region->name, .parent = parent ? parent->name : "", .size = bytes});
+        neap_trace_report(&(neap_report){.kind = REPORT_PARENT,
+                                         .name = region->name,
+                                         .parent = parent ? parent->name : "",
+                                         .size = bytes});
         region = memory = parent;
-        bytes = parent ? parent->size : 0;
+        bytes = !parent ? 0 : parent->parts_size ? parent->parts_size : parent->size;
     }
 }

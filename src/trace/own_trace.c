@@ -259,6 +259,7 @@ static neap_result start_own_trace(const char *path, neap_trace_writer *write, v
            tables = round_up(size / 5, NEAP_CACHE_LINE);
     memset(memory, 0, size);
     neap_prepare_stacks(true);
+    (void)neap_recorder_of_reports(); // which may call malloc, the first time
     if (!neap_output_open(path, write, user, memory + padding + tables, size - padding - tables)) {
         release_own_trace();
         return NEAP_BAD_ARGUMENT;

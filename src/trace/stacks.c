@@ -4,6 +4,7 @@
 
 #include "../core/atomic.h"
 #include "../core/inlining.h"
+#include "../os/observers.h"
 #include "output.h"
 
 enum { KNOWN_MODULES = 256 };
@@ -97,6 +98,16 @@ static bool meet_modules(const uintptr_t *addresses, unsigned depth) {
     return true;
 }
 
+// Under `neap record`, its library stands between malloc and the caller.
+static unsigned drop_recorders_calls(uintptr_t *addresses, unsigned depth, const void *recorder) {
+    const known_module *module = recorder ? known_module_at((uintptr_t)recorder) : NULL;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < depth; i++)
+        if (!module || known_module_at(addresses[i]) != module)
+            addresses[kept++] = addresses[i];
+    return kept;
+}
+
 static uint32_t write_stack(const uintptr_t *addresses, unsigned depth) {
     unsigned char *at = encode_number(begin_output_record(RECORD_STACK, PART_DETAILS), depth);
     for (unsigned i = 0; i < depth; i++) {
@@ -118,8 +129,10 @@ static NEVER_INLINE bool enter_with_new_stack(const neap_report *report, uint32_
     neap_stacks_heed_unloads();
     uint64_t key = key_of_stack(report);
     unsigned depth = neap_take_stack(report, addresses, MAX_STACK_DEPTH);
+    const void *recorder = neap_recorder_of_reports();
     if (!meet_modules(addresses, depth))
         return false;
+    depth = drop_recorders_calls(addresses, depth, recorder);
     *number = recall_number(own_stacks.numbers, key);
     if (*number == 0)
         *number = remember_number(own_stacks.numbers, key, write_stack(addresses, depth));

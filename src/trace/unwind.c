@@ -77,7 +77,8 @@ void neap_prepare_stacks(bool is_resident) {
 unsigned neap_take_stack(const neap_report *report, uintptr_t *addresses, unsigned most) {
     if (load_relaxed_u32(&is_under_valgrind))
         return take_backtrace(report, addresses, most);
-    return neap_walk_stack((stack_walker){&own_unwinder, &unwound_thread.readable}, report->frame, addresses, most);
+    return neap_walk_stack((stack_walker){&own_unwinder, &unwound_thread.readable}, report->frame, addresses,
+                           most);
 }
 
 uint64_t neap_hash_stack(const neap_report *report, uint64_t unloads) {

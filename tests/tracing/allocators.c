@@ -59,7 +59,8 @@ TEST(rings_stacks_and_slots_report_theirs) {
     assert_ok(neap_slots_init(&slots, neap_layout_of(24, 8), 4, TRACED()));
     require(neap_ring_alloc(&ring, 1, 1) && neap_ring_alloc(&ring, 2, 1));
     neap_ring_release(&ring, neap_ring_ticket(&ring));
-    require(neap_double_stack_alloc(&stack, NEAP_LOW, 3, 1) && neap_double_stack_alloc(&stack, NEAP_HIGH, 4, 1));
+    require(neap_double_stack_alloc(&stack, NEAP_LOW, 3, 1) &&
+            neap_double_stack_alloc(&stack, NEAP_HIGH, 4, 1));
     neap_double_stack_clear(&stack, NEAP_HIGH);
     require(neap_slots_remove(&slots, neap_slots_add(&slots)));
     neap_trace_end_frame();
@@ -86,7 +87,8 @@ TEST(a_childs_memory_counts_once) {
     neap_arena level, child;
     assert_ok(neap_arena_init(&level, TRACED(.name = "level", .size = 1 << 16)));
     require(neap_arena_alloc(&level, 1, 1));
-    assert_ok(neap_arena_init(&child, TRACED(.name = "child", .size = 1000, .parent = neap_arena_allocator(&level))));
+    assert_ok(neap_arena_init(&child,
+                              TRACED(.name = "child", .size = 1000, .parent = neap_arena_allocator(&level))));
     require(neap_arena_alloc(&child, 2, 1));
     neap_trace_end_frame();
     neap_arena_destroy(&child);
@@ -112,7 +114,8 @@ TEST(telemetry_ends_frames_and_gives_its_samples_and_the_tree) {
     neap_telemetry telemetry;
     assert_ok(neap_frames_init(&frames, 2, 2, 4096, TRACED(.name = "frame")));
     assert_ok(neap_heap_init(&level, &(neap_desc){.name = "level", .size = 1 << 20}));
-    assert_ok(neap_pool_init(&bullets, neap_layout_of(32, 8), 3, &(neap_desc){.name = "bullets", .parent = neap_heap_allocator(&level)}));
+    assert_ok(neap_pool_init(&bullets, neap_layout_of(32, 8), 3,
+                             &(neap_desc){.name = "bullets", .parent = neap_heap_allocator(&level)}));
     assert_ok(neap_telemetry_init(&telemetry, 4, 1, NULL));
     assert_ok(neap_telemetry_watch(&telemetry, neap_pool_probe(&bullets)));
     for (uint64_t frame = 0; frame < 6; frame++) {
@@ -142,7 +145,8 @@ TEST(telemetry_ends_frames_and_gives_its_samples_and_the_tree) {
 TEST(a_table_refuses_the_flag) {
     neap_table table;
     const char *why = NULL;
-    assert_int_equal(neap_table_init(&table, &(neap_layout){4, 4}, 1, 8, TRACED(.why = &why)), NEAP_BAD_ARGUMENT);
+    assert_int_equal(neap_table_init(&table, &(neap_layout){4, 4}, 1, 8, TRACED(.why = &why)),
+                     NEAP_BAD_ARGUMENT);
     assert_has(why, "NEAP_TRACED");
     neap_trace_stop();
 }

@@ -78,7 +78,8 @@ TEST(a_forked_child_leaves_its_parents_trace_alone) {
 
 TEST(a_library_that_takes_the_place_of_another_keeps_its_own_names) {
     RUN(GAME, "start", "frame", FIRST_PLUGIN, SECOND_PLUGIN, SECOND_PLUGIN);
-    json_t *report = REPORT("own.neap", "--allocator", "plugins", "--wrapper", "alloc_for_plugin", "--skip", "1");
+    json_t *report =
+        REPORT("own.neap", "--allocator", "plugins", "--wrapper", "alloc_for_plugin", "--skip", "1");
     assert_number(site_in(report, "first_plugin"), "allocs", 1);
     assert_number(site_in(report, "second_plugin"), "allocs", 2);
 }

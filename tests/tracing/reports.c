@@ -105,7 +105,8 @@ TEST(no_heap_and_no_match_are_never_ok) {
     neap_trace_alloc("nodes", memory, 8);
     neap_trace_alloc("\"a\033b", memory + 8, 8);
     stop();
-    assert_refused(NEAP("check", "t.neap", "--max-allocs", "0"), "no general heap. Choose with --allocator among \"nodes\", ");
+    assert_refused(NEAP("check", "t.neap", "--max-allocs", "0"),
+                   "no general heap. Choose with --allocator among \"nodes\", ");
     assert_lacks(NEAP("report", "t.neap").out, "\033");
     assert_refused(NEAP("check", "t.neap", "--max-allocs", "0", "--allocator", "node"),
                    "matches no allocator. The trace has the blocks of \"nodes\"");
@@ -124,7 +125,7 @@ TEST(the_general_heap_is_the_default_and_no_wildcard_takes_it) {
     assert_number(REPORT("t.neap"), "frames.1.bytes", 3);
     assert_number(REPORT("t.neap", "--allocator", "malloc"), "frames.1.bytes", 3);
     assert_number(REPORT("t.neap", "--allocator", "m*"), "frames.1.bytes", 4);
-    assert_int_equal(shell("\"$0\" report t.neap --allocator mine --json mine.json").status, 0);
+    assert_int_equal(shell("\"$0\" report t.neap --allocator mine --json > mine.json").status, 0);
     assert_refused(NEAP("check", "t.neap", "--baseline", "mine.json"), "is a report of --allocator mine");
     assert_int_equal(NEAP("check", "t.neap", "--baseline", "mine.json", "--allocator", "mine").status, 0);
 }
@@ -152,7 +153,8 @@ TEST(markers_choose_frames) {
     assert_range("level 2: caves:", 15, 15);
     assert_range("menu : 7", 5, 3);
     assert_range("2:menu", 2, 3);
-    assert_refused(NEAP("report", "t.neap", "--range", "boss:menu"), "the markers \"menu\", \"level 2: caves\", \"boss\"");
+    assert_refused(NEAP("report", "t.neap", "--range", "boss:menu"),
+                   "the markers \"menu\", \"level 2: caves\", \"boss\"");
     assert_int_equal(NEAP("check", "t.neap", "--max-bytes", "1", "--range", "menu").status, 0);
     assert_int_equal(NEAP("check", "t.neap", "--max-bytes", "1", "--range", "level 2: caves").status, 1);
 }

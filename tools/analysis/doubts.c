@@ -102,7 +102,8 @@ void add_doubts(profile *run, uint64_t last) {
     add_gaps(run, info, last);
     add_unmarked_play(run, info->shutdown_ns, judges_the_end);
     // A program that reports neap allocators may well have no other.
-    if (run->survey.allocs == 0 && run->allocators->len == 0 && run->doubts->len == 0 && !run->survey.choice && !info->system)
+    if (run->survey.allocs == 0 && run->allocators->len == 0 && run->doubts->len == 0 &&
+        !run->survey.choice && !info->system)
         add(run,
             g_strdup(
                 "The trace is incomplete: no heap call was seen, not even in the start-up. The program may "

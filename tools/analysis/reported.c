@@ -128,7 +128,8 @@ static bool has_name_from(const call *which, const char *start) {
 // `first` is in src/FOLDER/traced.c, or in the library as one file.
 static bool is_neaps_file(const char *file, const call *first) {
     const char *own = first->source.file, *folder = own ? g_strrstr(own, "src/") : NULL;
-    if (folder && g_str_has_suffix(own, "/traced.c") && strncmp(file, own, (size_t)(folder - own) + strlen("src/")) == 0)
+    if (folder && g_str_has_suffix(own, "/traced.c") &&
+        strncmp(file, own, (size_t)(folder - own) + strlen("src/")) == 0)
         return true;
     return (own && strcmp(file, own) == 0) || strstr(file, "include/neap/") ||
            strcmp(base_name(file), "neap.h") == 0 || strcmp(base_name(file), "neap.hpp") == 0;
@@ -144,7 +145,8 @@ static void mark_calls_in(call_namer *namer, trace_stack stack) {
         named_place *named = call_namer_name(namer, stack.places[i]);
         for (call *at = named->calls; at < named->calls + named->count; at++) {
             bool is_neaps = has_name_from(at, "neap_") || has_name_from(at, "neap::") ||
-                            has_name_from(at, "operator new") || (at->source.file && is_neaps_file(at->source.file, first));
+                            has_name_from(at, "operator new") ||
+                            (at->source.file && is_neaps_file(at->source.file, first));
             if (!is_neaps && at->source.file)
                 return;
             g_ptr_array_add(doubtful, at);
@@ -231,16 +233,6 @@ bool find_marked_range(const trace_info *info, profile_options *options) {
 
 // ---- JSON ------------------------------------------------------------------------------------------------
 
-// Frames on OS pages have only their bookkeeping, and each of their arenas has its own pages.
-static uint64_t bytes_with_children(const trace_info *info, const trace_member *member) {
-    uint64_t sum = 0;
-    for (const trace_member *each = info->members; each < info->members + info->member_count; each++)
-        if (each->parent == member->name && each != member && g_str_has_prefix(each->name, member->name) &&
-            each->name[strlen(member->name)] == '/')
-            sum += each->bytes;
-    return MAX(member->bytes, sum);
-}
-
 void add_reported_json(const profile *run, json_t *report) {
     const trace_info *info = trace_get_info(run->survey.reader);
     json_t *traced = json_array(), *markers = json_array(), *tree = json_array();
@@ -258,7 +250,7 @@ void add_reported_json(const profile *run, json_t *report) {
         const trace_member *each = &info->members[i];
         json_array_append_new(tree, json_pack("{ss ss? sI}", "name", intern_printable(each->name), "parent",
                                               *each->parent ? intern_printable(each->parent) : NULL, "bytes",
-                                              json_count(bytes_with_children(info, each))));
+                                              json_count(each->bytes)));
     }
     json_object_set_new(report, "has_allocator_time", json_boolean(profile_has_allocator_time(run)));
     json_object_update_new(

@@ -23,4 +23,5 @@ static void send_report(const neap_report *report) {
     send_message(MESSAGE_REPORT, &sent, offsetof(report_message, names) + size);
 }
 
-__attribute__((visibility("default"))) const neap_report_hook report_hook __asm__(NEAP_REPORT_SYMBOL) = {send_report};
+__attribute__((visibility("default")))
+const neap_report_hook report_hook __asm__(NEAP_REPORT_SYMBOL) = {send_report};

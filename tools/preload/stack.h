@@ -11,7 +11,8 @@ void introduce_stack(uint64_t key, const void *frame);
 /// The key of the stack from the frame's caller outwards, which the recorder then knows.
 static inline uint64_t stack_key(const void *frame) {
     uint64_t unloads = process->unloads;
-    uint64_t key = key_add(key_add(KEY_SEED, unloads), neap_hash_walk(this_walker(), frame, this_thread.number, unloads));
+    uint64_t key = key_add(key_add(KEY_SEED, unloads),
+                           neap_hash_walk(this_walker(), frame, this_thread.number, unloads));
     if (!LIKELY(process->recent_stacks[key % RECENT_STACKS] == key))
         introduce_stack(key, frame);
     return key;

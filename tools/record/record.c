@@ -31,15 +31,15 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static const char help[] =
-    "Run a program, and record its heap calls and frames.\v"
-    "A frame ends at a present call of SDL, GLX, EGL, GLFW or Vulkan, or at neap_trace_end_frame or neap_telemetry_end_frame. "
-    "If COMMAND starts other programs, the one with the most frames is recorded. "
-    "Output, signals and the exit status pass through.\n\n"
-    "Examples:\n"
-    "  neap record -- ./game --level 3\n"
-    "  neap record -o title.neap --frames 600 -- ./launch.sh\n"
-    "  neap record --frame-function game_update -- ./host libgame.so";
+static const char help[] = "Run a program, and record its heap calls and frames.\v"
+                           "A frame ends at a present call of SDL, GLX, EGL, GLFW or Vulkan, or at "
+                           "neap_trace_end_frame or neap_telemetry_end_frame. "
+                           "If COMMAND starts other programs, the one with the most frames is recorded. "
+                           "Output, signals and the exit status pass through.\n\n"
+                           "Examples:\n"
+                           "  neap record -- ./game --level 3\n"
+                           "  neap record -o title.neap --frames 600 -- ./launch.sh\n"
+                           "  neap record --frame-function game_update -- ./host libgame.so";
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     arguments *parsed = state->input;

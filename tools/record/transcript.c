@@ -122,7 +122,8 @@ static void add_report(transcript *text, const report_message *sent, size_t size
     memcpy(names, sent->names, MIN(size - offsetof(report_message, names), sizeof names));
     char *parent = names + strnlen(names, REPORTED_NAME_SIZE - 1) + 1;
     parent[-1] = parent[REPORTED_NAME_SIZE - 1] = '\0';
-    neap_report report = {sent->kind, sent->is_offset, names, parent, sent->block, sent->old, sent->size, NULL, NULL};
+    neap_report report = {sent->kind, sent->is_offset, names, parent, sent->block,
+                          sent->old,  sent->size,      NULL,  NULL};
     trace_call call = {.stack = number_for(&text->stacks_by_key, sent->stack), .thread = sent->thread};
     trace_write_report(text->writer, call, &report);
     text->allocs += sent->kind <= REPORT_RESIZE;

@@ -7,7 +7,14 @@
 #include <stddef.h>
 #include <string.h>
 
-enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16, STORED_CFA = -1, OTHER_CFA = -2, MAX_REMEMBERED = 4 };
+enum {
+    DWARF_RBP = 6,
+    DWARF_RSP = 7,
+    DWARF_RETURN_ADDRESS = 16,
+    STORED_CFA = -1,
+    OTHER_CFA = -2,
+    MAX_REMEMBERED = 4
+};
 
 typedef const uint8_t *cfi_cursor;
 

@@ -42,9 +42,9 @@ static inline unsigned count_unchanged(const stack_memo *memo, stack_extent read
     if (memo->frames[0].at.sp > readable.high)
         return 0;
     const memo_frame *each = memo->frames, *end = each + memo->count;
-    while (
-        each < end && each->at.sp >= sp && word_at(each->at.sp - WORD_BYTES) == each->address &&
-        (NEAP_LIKELY_(!each->bp) || (each->at.saved_bp >= readable.low && word_at(each->at.saved_bp) == each->bp)))
+    while (each < end && each->at.sp >= sp && word_at(each->at.sp - WORD_BYTES) == each->address &&
+           (NEAP_LIKELY_(!each->bp) ||
+            (each->at.saved_bp >= readable.low && word_at(each->at.saved_bp) == each->bp)))
         each++;
     return (unsigned)(each - memo->frames);
 }
@@ -59,7 +59,8 @@ static uintptr_t bp_of(const memo_frame *frame, unsigned base) {
 
 // Walks until it meets one of the first `*kept` frames, and leaves in `*kept` how many of them it has above
 // it. Returns the number of fresh frames.
-static inline unsigned walk_to_memo(stack_walker walker, stack_memo *memo, frame_registers now, unsigned *kept) {
+static inline unsigned walk_to_memo(stack_walker walker, stack_memo *memo, frame_registers now,
+                                    unsigned *kept) {
     const memo_frame *above = memo->frames + *kept;
     memo_frame *fresh = memo->fresh;
     for (uintptr_t address; fresh < memo->fresh + LONGEST_WALK && (address = word_at(now.sp - WORD_BYTES));) {
@@ -84,7 +85,8 @@ static inline unsigned walk_to_memo(stack_walker walker, stack_memo *memo, frame
     return (unsigned)(fresh - memo->fresh);
 }
 
-static inline void update_memo(stack_walker walker, stack_memo *memo, frame_registers start, uint64_t unloads) {
+static inline void update_memo(stack_walker walker, stack_memo *memo, frame_registers start,
+                               uint64_t unloads) {
     unsigned kept = memo->unloads == unloads ? count_unchanged(memo, *walker.readable, start.sp) : 0, fresh;
     for (;; kept = 0) {
         fresh = walk_to_memo(walker, memo, start, &kept);

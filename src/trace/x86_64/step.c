@@ -59,7 +59,8 @@ bool neap_extend_readable(stack_extent *readable, uintptr_t end) {
     return readable->high >= end;
 }
 
-static frame_registers caller_at(stack_extent *readable, frame_registers frame, uintptr_t cfa, uintptr_t saved_bp) {
+static frame_registers caller_at(stack_extent *readable, frame_registers frame, uintptr_t cfa,
+                                 uintptr_t saved_bp) {
     if (!on_stack(readable, frame.sp, cfa) || saved_bp < frame.sp)
         return (frame_registers){0};
     return (frame_registers){cfa, saved_bp + WORD_BYTES <= cfa ? saved_bp : frame.saved_bp};
@@ -71,7 +72,8 @@ frame_registers neap_caller_by_rule(stack_extent *readable, frame_registers fram
         uintptr_t cfa = (rule.base == CFA_FROM_RBP ? bp : frame.sp) + offset;
         return caller_at(readable, frame, cfa, cfa - (uintptr_t)rule.rbp_depth * WORD_BYTES);
     }
-    if (rule.base == CFA_BELOW_RBP && bp >= frame.sp + offset && on_stack(readable, frame.sp, bp + WORD_BYTES))
+    if (rule.base == CFA_BELOW_RBP && bp >= frame.sp + offset &&
+        on_stack(readable, frame.sp, bp + WORD_BYTES))
         return caller_at(readable, frame, word_at(bp - offset), bp);
     return (frame_registers){0};
 }

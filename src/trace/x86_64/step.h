@@ -39,7 +39,8 @@ __attribute__((__no_sanitize__("address", "thread"))) static inline uintptr_t wo
 // ---- Stepping --------------------------------------------------------------------------------------------
 
 static inline frame_registers registers_of(stack_extent *readable, const void *saved_bp) {
-    frame_registers caller = {.sp = (uintptr_t)saved_bp + 2 * (uintptr_t)WORD_BYTES, .saved_bp = (uintptr_t)saved_bp};
+    frame_registers caller = {.sp = (uintptr_t)saved_bp + 2 * (uintptr_t)WORD_BYTES,
+                              .saved_bp = (uintptr_t)saved_bp};
     if (caller.sp < readable->low || caller.sp > readable->high)
         readable->low = readable->high = caller.saved_bp / PROBED_PAGE * PROBED_PAGE;
     return caller;
@@ -52,7 +53,8 @@ static inline bool step_quickly(stack_walker walker, frame_registers *frame, uin
     uintptr_t cfa = frame->sp + (entry & OFFSET_MASK);
     if (!NEAP_LIKELY_(entry >> ADDRESS_SHIFT == address && cfa <= walker.readable->high))
         return false;
-    *frame = (frame_registers){cfa, entry & DEPTH_MASK ? cfa - (entry & DEPTH_MASK) * WORD_BYTES : frame->saved_bp};
+    *frame = (frame_registers){cfa, entry & DEPTH_MASK ? cfa - (entry & DEPTH_MASK) * WORD_BYTES
+                                                       : frame->saved_bp};
     return true;
 }
 
@@ -60,7 +62,8 @@ static inline bool step_quickly(stack_walker walker, frame_registers *frame, uin
 frame_registers neap_caller_by_rule(stack_extent *readable, frame_registers frame, frame_rule rule);
 
 static inline bool step_to_caller(stack_walker walker, frame_registers *frame, uintptr_t address) {
-    return step_quickly(walker, frame, address) || (*frame = neap_caller_by_rule(walker.readable, *frame, neap_rule_for(walker.state, address))).sp;
+    return step_quickly(walker, frame, address) ||
+           (*frame = neap_caller_by_rule(walker.readable, *frame, neap_rule_for(walker.state, address))).sp;
 }
 #endif
 

@@ -41,8 +41,8 @@ typedef struct {
     stack_memo memos[STACK_MEMOS];
 } unwinder_state;
 
-/// What is known to be readable of a thread's stack. A fiber's stack can be anywhere, and hand-written code can
-/// have wrong tables, so each page is tried once. All zeros at the thread's start.
+/// What is known to be readable of a thread's stack. A fiber's stack can be anywhere, and hand-written code
+/// can have wrong tables, so each page is tried once. All zeros at the thread's start.
 typedef struct {
     uintptr_t low, high;
 } stack_extent;
@@ -54,12 +54,12 @@ typedef struct {
 
 // A walk begins at `saved_bp`, where a function has pushed rbp below its return address.
 
-/// Gives at most `most` return addresses from that one outwards, and returns their number. Stops at code without
-/// unwind tables, and reads no memory that cannot be read.
+/// Gives at most `most` return addresses from that one outwards, and returns their number. Stops at code
+/// without unwind tables, and reads no memory that cannot be read.
 unsigned neap_walk_stack(stack_walker walker, const void *saved_bp, uintptr_t *addresses, unsigned most);
 
-/// A hash of the first MAX_STACK_DEPTH of those, in a fraction of the time. `thread` is any small number of the
-/// thread's own, and `unloads` must change when a module has been unloaded.
+/// A hash of the first MAX_STACK_DEPTH of those, in a fraction of the time. `thread` is any small number of
+/// the thread's own, and `unloads` must change when a module has been unloaded.
 uint64_t neap_hash_walk(stack_walker walker, const void *saved_bp, uint32_t thread, uint64_t unloads);
 
 /// Call it for the addresses of a module that was unloaded.

@@ -29,7 +29,8 @@ bool is_inside(const hooked_call *call, uintptr_t outer) {
     if (sp == outer)
         return call->return_address == (uintptr_t)forward_return;
     uint64_t walk = key_add(key_add(KEY_SEED, call->return_address), outer - sp);
-    if (walked[walk % WALKS_KEPT] == walk && sp >= this_thread.readable.low && outer <= this_thread.readable.high)
+    if (walked[walk % WALKS_KEPT] == walk && sp >= this_thread.readable.low &&
+        outer <= this_thread.readable.high)
         return word_at(outer - WORD_BYTES) == (uintptr_t)forward_return;
     if (!leads_to(call, outer))
         return false;
