@@ -31,7 +31,8 @@ static void add_to_totals(void) {
     static int64_t limit;
     const char *setting = limit ? NULL : getenv("METER_CALLS");
     limit = setting ? strtoll(setting, NULL, 10) : limit;
-    int64_t ns = total_ns += thread.ns, calls = total_calls += thread.calls;
+    int64_t ns = atomic_fetch_add(&total_ns, thread.ns) + thread.ns;
+    int64_t calls = atomic_fetch_add(&total_calls, thread.calls) + thread.calls;
     thread.ns = thread.calls = 0;
     if (limit && calls >= limit) {
         dprintf(STDOUT_FILENO, "\nns a call: %f\n", (double)ns / (double)calls);

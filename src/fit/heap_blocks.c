@@ -195,7 +195,8 @@ static void *program_address(const neap_heap *heap, const void *own) {
 }
 
 // A span's block reaches over the place of the next header, which is in the twin.
-static neap_block describe_heap_block(const neap_heap *heap, const void *own, size_t size) {
+NEAP_MAYBE_UNUSED_ static neap_block describe_heap_block(const neap_heap *heap, const void *own,
+                                                         size_t size) {
     return (neap_block){offset_of(&heap->region, program_address(heap, own)), size,
                         round_up(usable_in_heap(heap, own), SPAN_UNIT) - size};
 }

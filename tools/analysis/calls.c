@@ -6,6 +6,7 @@
 #include "symbols/name_cache.h"
 #include "symbols/names.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -71,12 +72,14 @@ static const char *look_up(call_namer *namer, uint32_t number, uint64_t address,
         module->status.path = intern_printable(recorded.path);
         module->is_foreign =
             number > 0 && is_foreign_library(recorded.path, trace_get_module(namer->reader, 0).path);
+        errno = 0;
         module->symbols = module_symbols_open(namer->search, recorded, &module->problem);
         give_up_if_out_of_memory();
         module->cache = name_cache_open(module_identity(recorded));
         module->status.is_unverified = module->symbols && !*module_identity(recorded);
     }
     if (module->symbols) {
+        errno = 0;
         module_symbols_describe(module->symbols, address, lines);
         give_up_if_out_of_memory();
         name_cache_put(module->cache, address, lines);
