@@ -18,13 +18,16 @@ typedef struct {
     bool is_foreign;
 } module_names;
 
+enum { RECENT_BITS = 14 };
+
 struct call_namer {
     const trace_reader *reader;
     const GPtrArray *wrappers;
     symbol_search *search;
     module_names *modules;
     uint32_t module_count;
-    GHashTable *places; // a set of named_place, found by the trace_place that each begins with
+    GHashTable *places;   // a set of named_place, found by the trace_place that each begins with
+    named_place **recent; // in front of that: a call tree asks for each place of each stack
 };
 
 static unsigned hash_place(const void *key) {
@@ -43,9 +46,13 @@ call_namer *call_namer_new(const trace_reader *reader, const GPtrArray *wrappers
     uint32_t count = trace_get_info(reader)->module_count;
     symbol_search *search =
         symbol_search_new(debug_paths, count ? trace_get_module(reader, 0).path : "", may_download);
-    *namer = (call_namer){reader, wrappers,
-                          search, g_new0(module_names, count),
-                          count,  g_hash_table_new_full(hash_place, is_same_place, g_free, NULL)};
+    *namer = (call_namer){reader,
+                          wrappers,
+                          search,
+                          g_new0(module_names, count),
+                          count,
+                          g_hash_table_new_full(hash_place, is_same_place, g_free, NULL),
+                          g_new0(named_place *, 1 << RECENT_BITS)};
     return namer;
 }
 
@@ -59,6 +66,7 @@ void call_namer_free(call_namer *namer) {
     g_free(namer->modules);
     symbol_search_free(namer->search);
     g_hash_table_unref(namer->places);
+    g_free((void *)namer->recent);
     g_free(namer);
 }
 
@@ -99,7 +107,7 @@ static const char *look_up(call_namer *namer, uint32_t number, uint64_t address,
     return module->status.path;
 }
 
-named_place *call_namer_name(call_namer *namer, trace_place place) {
+static named_place *find_or_name(call_namer *namer, trace_place place) {
     named_place *named = g_hash_table_lookup(namer->places, &place);
     if (named)
         return named;
@@ -120,6 +128,13 @@ named_place *call_namer_name(call_namer *namer, trace_place place) {
     }
     g_hash_table_add(namer->places, named);
     return named;
+}
+
+named_place *call_namer_name(call_namer *namer, trace_place place) {
+    named_place **recent = &namer->recent[hash_place(&place) * 0x9e3779b9U >> (32 - RECENT_BITS)];
+    if (!*recent || !is_same_place(*recent, &place))
+        *recent = find_or_name(namer, place);
+    return *recent;
 }
 
 module_status call_namer_status(const call_namer *namer, uint32_t module) {

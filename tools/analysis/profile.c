@@ -222,8 +222,8 @@ void profile_warn(const profile *run) {
 }
 
 GPtrArray *profile_stack(const profile *run, site_stack stack) {
-    GPtrArray *calls = g_ptr_array_new();
     trace_stack places = trace_get_stack(run->survey.reader, stack.number);
+    GPtrArray *calls = g_ptr_array_sized_new(places.depth);
     for (uint32_t i = 0; i < places.depth; i++) {
         named_place *named = call_namer_name(run->namer, places.places[i]);
         for (unsigned j = 0; j < named->count; j++)
