@@ -72,7 +72,8 @@ static void offer_frame(const meter *m, notable_frame *kept, uint64_t score) {
 
 static void close_frame(meter *m) {
     bool is_counted = m->now->is_judged || m->now->run->startup_frames == m->now->end;
-    for (const part *next = m->parts; next < m->parts + m->part_count; next++) {
+    for (uint32_t i = 0; i < m->part_count; i++) {
+        const part *next = &m->parts[i];
         m->part_of[next->share.stack] = 0;
         stack_figures *figures = &m->table->figures[next->share.stack];
         figures->weights[BY_LIVE] += next->live_change;

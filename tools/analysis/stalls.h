@@ -38,4 +38,9 @@ static inline bool is_stall(stall_judge *judge, const trace_event *event, uint64
     return false;
 }
 
+/// Memory that was freed long ago has been dealt with, and must not excuse every later stall.
+static inline void stall_judge_end_frame(stall_judge *judge) {
+    judge->backlog_ns /= 2;
+}
+
 #endif
