@@ -175,6 +175,19 @@ TEST(without_kernel_events_only_a_call_that_its_memory_cannot_explain_is_left_ou
     assert_has(NEAP("report", "game.neap").out, "Left out: 8 ms in 1 heap call");
 }
 
+TEST(memory_that_was_freed_long_ago_explains_no_call) {
+    play_begin("game.neap", "game");
+    play_has_kernel_events = false;
+    play_temporaries("load", 1 << 28, 1);
+    for (unsigned frame = 0; frame < 10; frame++)
+        play_frame();
+    play_call.ns = 8 * MS;
+    play_alloc("descheduled", 24);
+    play_frame();
+    play_end(TRACE_EXITED, 0);
+    assert_number(REPORT("game.neap"), "summary.stalled_ns", 8 * MS);
+}
+
 TEST(with_kernel_events_every_long_call_is_the_allocators) {
     play_long_calls(true);
     assert_number(REPORT("game.neap"), "summary.allocator_ns.total", 4 * 8 * MS);
@@ -190,6 +203,7 @@ int main(void) {
         cmocka_unit_test(a_slow_frame_names_the_code_that_faulted_or_says_that_its_thread_did_not_run),
         cmocka_unit_test(where_threads_take_turns_to_end_frames_the_share_is_of_the_frame_time),
         cmocka_unit_test(without_kernel_events_only_a_call_that_its_memory_cannot_explain_is_left_out),
+        cmocka_unit_test(memory_that_was_freed_long_ago_explains_no_call),
         cmocka_unit_test(with_kernel_events_every_long_call_is_the_allocators),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);

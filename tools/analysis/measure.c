@@ -82,6 +82,7 @@ static void open_frame(playback *now) {
 }
 
 static void on_frame(player *p, const trace_frame *ended) {
+    stall_judge_end_frame(&p->stalls);
     for (unsigned i = 0; i < LISTENERS; i++)
         if (p->selves[i] && listeners[i]->frame)
             listeners[i]->frame(p->selves[i], ended);
