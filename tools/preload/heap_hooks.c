@@ -48,16 +48,6 @@ static inline __attribute__((always_inline)) uint64_t run_with_stack(hooked_call
     return end;
 }
 
-static inline __attribute__((always_inline)) void send_call(message_kind kind, call_message sent,
-                                                            uint64_t now) {
-    lane *held = take_lane(1);
-    if (!held)
-        return;
-    sent.thread = this_thread.number;
-    lane_put_call(held, kind, sent);
-    lane_publish(held, &this_thread.writer, 1, now);
-}
-
 // False if the product overflows.
 static inline bool read_size(const hooked_call *call, uint64_t *size) {
     const hook *shape = call->route->hook;

@@ -19,6 +19,8 @@ typedef struct {
     atomic_bool seen_modules[MODULE_FLAGS];        ///< by a hash of the loader's handle
     _Atomic uint64_t sent[SENT_KEYS];              ///< keys that the recorder is known to have
     _Atomic uint64_t recent_stacks[RECENT_STACKS]; ///< a few of those, where they stay in the cache
+    _Atomic uint64_t reporter_keys[REPORTER_SLOTS]; ///< hashes of the names of allocators that report
+    atomic_bool is_reporter_sent[REPORTER_SLOTS];
 } process_state;
 
 /// Set before any function is wrapped.
@@ -47,6 +49,16 @@ static inline lane *take_lane(uint32_t cells) {
             return last;
     }
     return take_another_lane(cells);
+}
+
+static inline __attribute__((always_inline)) void send_call(message_kind kind, call_message sent,
+                                                            uint64_t now) {
+    lane *held = take_lane(1);
+    if (!held)
+        return;
+    sent.thread = this_thread.number;
+    lane_put_call(held, kind, sent);
+    lane_publish(held, &this_thread.writer, 1, now);
 }
 
 /// Gives the thread a number if it has none.

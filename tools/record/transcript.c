@@ -18,6 +18,7 @@ void transcript_init(transcript *text, trace_writer *writer, const mark_message 
                          .frame_limit = frame_limit,
                          .judge = {.by_function = by_function},
                          .held = g_byte_array_new(),
+.reporters = g_array_new(FALSE, TRUE, sizeof(neap_report)),
                          .blind_spots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     number_map_init(&text->modules_by_key);
     number_map_init(&text->modules_by_content);
@@ -33,6 +34,7 @@ void transcript_destroy(transcript *text) {
     number_map_destroy(&text->stacks_by_content);
     frames_destroy(&text->frames);
     g_byte_array_unref(text->held);
+    g_array_unref(text->reporters);
     g_hash_table_unref(text->blind_spots);
     g_free(text->executable);
     g_free(text->inlined_allocator);
@@ -127,6 +129,24 @@ static void add_report(transcript *text, const report_message *sent, size_t size
     trace_call call = {.stack = number_for(&text->stacks_by_key, sent->stack), .thread = sent->thread};
     trace_write_report(text->writer, call, &report);
     text->allocs += sent->kind <= REPORT_RESIZE;
+    if (sent->slot >= REPORTER_SLOTS)
+        return;
+    if (sent->slot >= text->reporters->len)
+        g_array_set_size(text->reporters, sent->slot + 1U);
+    g_array_index(text->reporters, neap_report, sent->slot) =
+        (neap_report){.is_offset = sent->is_offset, .name = g_intern_string(names)};
+}
+
+static void add_short_report(transcript *text, bool is_alloc, const call_message *sent) {
+    if (sent->ns >= text->reporters->len || !g_array_index(text->reporters, neap_report, sent->ns).name)
+        return;
+    neap_report report = g_array_index(text->reporters, neap_report, sent->ns);
+    report.kind = is_alloc ? REPORT_ALLOC : REPORT_FREE;
+    report.block = sent->address;
+    report.size = sent->size;
+    trace_call call = {.stack = number_for(&text->stacks_by_key, sent->stack), .thread = sent->thread};
+    trace_write_report(text->writer, call, &report);
+    text->allocs += is_alloc;
 }
 
 // Any process takes page faults as it starts, so the first one shows that the system reports them.
@@ -182,6 +202,10 @@ static void write_message(transcript *text, const message *taken) {
         break;
     case MESSAGE_FAULTS:
         add_faults(text, &taken->body.faults);
+        break;
+    case MESSAGE_REPORTED_ALLOC:
+    case MESSAGE_REPORTED_FREE:
+        add_short_report(text, taken->kind == MESSAGE_REPORTED_ALLOC, &taken->body.call);
         break;
     case MESSAGE_REPORT:
         add_report(text, &taken->body.report, taken->size);

@@ -23,6 +23,8 @@ typedef struct {
     bool sees_own_allocator;
     bool has_kernel_events;
 
+    GArray *reporters; ///< of neap_report: the name and the kind of blocks that each slot stands for
+
     // To the trace's numbers. After an unload the same module or stack comes again, under a new key.
     number_map modules_by_key, modules_by_content, stacks_by_key, stacks_by_content;
 } transcript;

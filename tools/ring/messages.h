@@ -13,6 +13,8 @@ typedef enum {
     MESSAGE_RESIZE_BEGIN,  // call_message: from here on, another thread may be given the address
     MESSAGE_RESIZE_DONE,   // call_message with the new address, or 0 if the block was freed
     MESSAGE_RESIZE_FAILED, // call_message with the old address
+    MESSAGE_REPORTED_ALLOC, // call_message, whose `ns` is the slot of an earlier report_message
+    MESSAGE_REPORTED_FREE,  // likewise
     MESSAGE_MODULE,        // module_message, as far as its path goes
     MESSAGE_STACK,         // stack_message, as far as it has places
     MESSAGE_SAMPLE,        // sample_message
@@ -25,6 +27,10 @@ typedef enum {
     MESSAGE_FAULT_STACK, // stack_message
     MESSAGE_FAULTS       // faults_message
 } message_kind;
+
+static inline bool is_one_cell(message_kind kind) {
+    return kind <= MESSAGE_REPORTED_FREE;
+}
 
 static inline bool is_call(message_kind kind) {
     return kind <= MESSAGE_RESIZE_FAILED;
@@ -67,12 +73,13 @@ typedef struct {
     char name[64];
 } sample_message;
 
-enum { REPORTED_NAME_SIZE = 48 };
+enum { REPORTED_NAME_SIZE = 48, REPORTER_SLOTS = 1 << 11 };
 
 /// A neap_report.
 typedef struct {
     uint64_t block, old, size, stack;
     uint32_t thread;
+    uint16_t slot; ///< stands for the name and `is_offset` from now on, if it is below REPORTER_SLOTS
     uint8_t kind, is_offset;
     char names[2 * REPORTED_NAME_SIZE]; ///< the allocator's, and after its terminator the parent's
 } report_message;

@@ -78,7 +78,7 @@ bool ring_read(ring_reader *reader, message *taken) {
             return false;
         taken->stamp = first->stamp;
         taken->kind = label % (1U << KIND_BITS);
-        if (is_call(taken->kind)) {
+        if (is_one_cell(taken->kind)) {
             taken->size = sizeof(call_message);
             taken->body.call = (call_message){.address = next->address,
                                               .size = next->size,

@@ -12,7 +12,7 @@
 #include "ticks.h"
 
 /// Change it with anything in this file or in tools/ring.
-#define BOARD_MAGIC UINT64_C(0x6e6561702f350a00)
+#define BOARD_MAGIC UINT64_C(0x6e6561702f360a00)
 
 enum { CHANNEL_COUNT = 64, MAX_FRAME_FUNCTION = 512 };
 
