@@ -14,6 +14,6 @@ if(CMAKE_C_COMPILER_ID STREQUAL Clang AND NOT NEAP_SANITIZE MATCHES thread)
     target_compile_options(fuzz-trace-reader PRIVATE -fsanitize=fuzzer)
     target_link_options(fuzz-trace-reader PRIVATE -fsanitize=fuzzer)
     target_link_libraries(fuzz-trace-reader PRIVATE neap-tools-common PkgConfig::libzstd)
-    add_test(NAME trace/fuzz COMMAND fuzz-trace-reader -seed=1 -runs=4000 -max_len=1024 -malloc_limit_mb=16
-        -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/version1.neap,${CMAKE_CURRENT_SOURCE_DIR}/version2.neap)
+    add_test(NAME trace/fuzz COMMAND fuzz-trace-reader -seed=1 -runs=4000 -max_len=2048 -malloc_limit_mb=16
+        -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/version1.neap,${CMAKE_CURRENT_SOURCE_DIR}/version2.neap,${CMAKE_CURRENT_SOURCE_DIR}/own.neap)
 endif()

@@ -1,4 +1,8 @@
 neap_add_test(library SOURCES library.c)
+if(TARGET neap-malloc AND NOT NEAP_SANITIZE AND NOT NEAP_ONLY_C)
+    neap_add_test(new SOURCES new.cpp)
+    target_link_libraries(test-tracing-new PRIVATE neap::malloc)
+endif()
 if(CMAKE_CROSSCOMPILING OR NOT TARGET neap-command)
     return()
 endif()

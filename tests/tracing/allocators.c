@@ -142,6 +142,37 @@ TEST(telemetry_ends_frames_and_gives_its_samples_and_the_tree) {
     assert_text(report, "tree.3.parent", "level");
 }
 
+static void keep_message(const neap_misuse *misuse, void *message) {
+    *(char **)message = g_strdup(misuse->message);
+}
+
+static __attribute__((noinline)) void leak_textures(neap_heap *heap) {
+    for (volatile size_t size = 1000; size <= 3000; size += 1000)
+        require(neap_heap_alloc(heap, size, 8));
+}
+
+TEST(the_check_of_leaks_lists_sizes_and_call_sites) {
+    neap_trace_stop();
+    g_autofree char *message = NULL;
+    neap_heap heap;
+    assert_ok(neap_heap_init(&heap, &(neap_desc){.size = 1 << 20, .checks = NEAP_CHECK_LEAKS | checks, .on_misuse = keep_message, .user = &message}));
+    require(neap_heap_alloc(&heap, 48, 8));
+    leak_textures(&heap);
+    neap_heap_free(&heap, neap_heap_alloc(&heap, 99, 8));
+    neap_heap_destroy(&heap);
+    require(message);
+    assert_has(message, "4 still live at destroy");
+    assert_has(message, "\n      1 block of 48 bytes, from ");
+    assert_lacks(message, " 99 bytes");
+
+    g_autoptr(GRegex) line = g_regex_new("\n +3 blocks of 1000 to 3000 bytes, from [^ ]+(( 0x[0-9a-f]+)+)", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    require(g_regex_match(line, message, 0, &match));
+    g_autofree char *offsets = g_match_info_fetch(match, 1), *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *command = g_strdup_printf("addr2line -Cfipe '%s'%s", self, offsets);
+    assert_has(shell(command).out, "leak_textures");
+}
+
 TEST(a_table_refuses_the_flag) {
     neap_table table;
     const char *why = NULL;
@@ -159,6 +190,7 @@ int main(void) {
         cmocka_unit_test_setup(ranges_with_one_name_keep_their_offsets_apart, start),
         cmocka_unit_test_setup(a_childs_memory_counts_once, start),
         cmocka_unit_test_setup(telemetry_ends_frames_and_gives_its_samples_and_the_tree, start),
+        cmocka_unit_test_setup(the_check_of_leaks_lists_sizes_and_call_sites, start),
         cmocka_unit_test_setup(a_table_refuses_the_flag, start),
     };
     (void)cmocka_run_group_tests_name("plain", tests, enter_scratch, leave_scratch);

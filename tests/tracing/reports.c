@@ -208,6 +208,22 @@ TEST(a_full_disk_is_an_error_that_the_program_can_read) {
     assert_string_equal(neap_trace_error(), "cannot write the trace: No space left on device");
 }
 
+// A Windows program wrote it. Every later neap must read it alike.
+TEST(the_fixture_reads_as_it_always_did) {
+    assert_int_equal(shell("cp '" TEST_FOLDER "/../trace/own.neap' t.neap").status, 0);
+    assert_string_equal(events_of("malloc"), "a 100 16;r 0 200;e;f 0;e;");
+    assert_string_equal(events_of("*"), "e;a 16 16;a 32 16;a 256 16;f 1;f 2;e;");
+    json_t *report = REPORT("t.neap", "--allocator", "nodes", "--skip", "0");
+    assert_text(report, "command", "C:\\game\\game.exe");
+    assert_text(report, "markers.0.name", "level 2");
+    assert_number(report, "mistakes.double_frees", 1);
+    assert_number(report, "allocators.0.peak", 1);
+    assert_text(report, "tree.0.parent", "level");
+    const char *screen = NEAP("report", "t.neap", "--allocator", "nodes").out;
+    assert_has(screen, "Reported blocks are not timed.");
+    assert_lacks(screen, " 0 ns");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_call_becomes_its_event),
@@ -221,6 +237,7 @@ int main(void) {
         cmocka_unit_test(the_reports_of_all_threads_stand_in_their_order),
         cmocka_unit_test(a_stop_may_come_while_other_threads_report),
         cmocka_unit_test(a_full_disk_is_an_error_that_the_program_can_read),
+        cmocka_unit_test(the_fixture_reads_as_it_always_did),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

@@ -1,6 +1,7 @@
 #include "analysis/advice.h"
 
 #include "analysis/growth.h"
+#include "analysis/reported.h"
 #include "analysis/words.h"
 
 #define SAY(text, ...) g_snprintf(text, ADVICE_TEXT, __VA_ARGS__)
@@ -228,8 +229,9 @@ static void add_saving(const profile *run, const site_figures *seen, advice *res
     }
     result->saved_allocs = per_frame(run, saved);
     result->saved_ns = per_frame(run, seen->allocator_ns) * (double)saved / (double)seen->allocs;
-    SAY(result->saving, "%s allocation%s and %s a frame", AS_RATE(result->saved_allocs),
-        saved == run->summary.frames ? "" : "s", AS_TIME(result->saved_ns));
+    bool is_timed = profile_has_allocator_time(run);
+    SAY(result->saving, "%s allocation%s%s%s a frame", AS_RATE(result->saved_allocs),
+        saved == run->summary.frames ? "" : "s", is_timed ? " and " : "", is_timed ? AS_TIME(result->saved_ns) : "");
 }
 
 advice advise_on_call(const profile *run, const site *which, own_call own) {

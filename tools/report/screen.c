@@ -1,4 +1,5 @@
 #include "analysis/faults.h"
+#include "analysis/reported.h"
 #include "analysis/slow_frames.h"
 #include "analysis/words.h"
 #include "common/terminal.h"
@@ -65,7 +66,8 @@ static void put_summary(const profile *run, FILE *out) {
         put_spread(out, "  the driver's", summary->driver_allocs, rate_words);
     }
     put_spread(out, "Bytes", summary->bytes, bytes_words);
-    put_spread(out, "Allocator time", summary->allocator_ns, time_words);
+    if (profile_has_allocator_time(run))
+        put_spread(out, "Allocator time", summary->allocator_ns, time_words);
     put_spread(out, "Page faults", summary->page_faults, rate_words);
     put_spread(out, "Frame time", summary->ns, time_words);
     if (summary->cpu_ns.worst > 0)
@@ -80,8 +82,13 @@ static void put_summary(const profile *run, FILE *out) {
                 AS_RATE(per_frame(run, summary->ignored_allocs)));
     if (summary->blocks == 0)
         return;
-    fprintf(out, "  %s of %s die in their frame. The allocator takes %s of %s",
-            AS_PERCENT(summary->died_in_frame, summary->blocks), AS_COUNT_OF(summary->blocks, "block"),
+    fprintf(out, "  %s of %s die in their frame.", AS_PERCENT(summary->died_in_frame, summary->blocks),
+            AS_COUNT_OF(summary->blocks, "block"));
+    if (!profile_has_allocator_time(run)) {
+        fputs(" Reported blocks are not timed.\n", out);
+        return;
+    }
+    fprintf(out, " The allocator takes %s of %s",
             AS_PERCENT(summary->work_heap_ns.total, summary->work_ns.total),
             summary->cpu_ns.worst > 0 ? "the frame thread's CPU time" : "the frame time");
     if (summary->driver_allocs.total > 0)
