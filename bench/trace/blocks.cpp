@@ -1,6 +1,7 @@
 // Usage: blocks WAY DEPTH THREADS
 // Takes and frees blocks from eight call sites, each about DEPTH calls deep, and prints what a block costs.
-// WAY is "none" or "malloc" for no report, "report" under `neap record`, "own" for a trace of its own, or "tracy".
+// WAY is "none" or "malloc" for no report, "report" under `neap record`, "own" for a trace of its own, or
+// "tracy".
 #include <neap/trace.h>
 
 #include <chrono>

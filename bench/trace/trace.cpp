@@ -11,20 +11,27 @@ namespace {
 const Command RECORD = {NEAP_COMMAND, "record", "-o", "blocks.neap", "--"};
 
 // Nothing but Tracy's own calls: no sampling, and no symbols to look up.
-const Command QUIET_TRACY = {"env", "TRACY_NO_SYS_TRACE=1", "TRACY_NO_INVARIANT_CHECK=1", "TRACY_ONLY_LOCALHOST=1",
-                             "DEBUGINFOD_URLS=", BLOCKS_WITH_TRACY};
+const Command QUIET_TRACY = {"env",
+                             "TRACY_NO_SYS_TRACE=1",
+                             "TRACY_NO_INVARIANT_CHECK=1",
+                             "TRACY_ONLY_LOCALHOST=1",
+                             "DEBUGINFOD_URLS=",
+                             BLOCKS_WITH_TRACY};
 
 void compare(Suite &suite, const std::string &name, const std::string &depth, const std::string &threads) {
-    Row &row = suite.row(name, "The time by the clock that reporting adds to a block: its allocation with a stack of about " + depth +
-                                   " calls, and its free without one. Eight call sites take turns, flat out.");
+    Row &row = suite.row(
+        name, "The time by the clock that reporting adds to a block: its allocation with a stack of about " +
+                  depth + " calls, and its free without one. Eight call sites take turns, flat out.");
     row.threads = 2; // the writer needs a core
     row.processes = 3;
-    row.unequal("neap writes every event to a file. Tracy has no viewer to send to, and throws its events away. "
-                "`neap record` also times each malloc and free.");
+    row.unequal(
+        "neap writes every event to a file. Tracy has no viewer to send to, and throws its events away. "
+        "`neap record` also times each malloc and free.");
     auto add = [&](const std::string &contender, const Command &traced, const std::string &plain_way) {
         row.add(contender, [=](Run &run) {
             Stage stage("dummy");
-            run.record(Stage::ns_a_call(traced + Command{depth, threads}) - Stage::ns_a_call({BLOCKS, plain_way, depth, threads}));
+            run.record(Stage::ns_a_call(traced + Command{depth, threads}) -
+                       Stage::ns_a_call({BLOCKS, plain_way, depth, threads}));
         });
     };
     add("neap_trace_alloc", {BLOCKS, "own"}, "none");
@@ -46,7 +53,8 @@ double resident_mib() {
 }
 
 void add_memory(Suite &suite) {
-    Row &row = suite.row("memory in the game", "What a trace adds to the resident size, with 2 million blocks live.", "MiB");
+    Row &row = suite.row("memory in the game",
+                         "What a trace adds to the resident size, with 2 million blocks live.", "MiB");
     row.exact().add("neap_trace_alloc", [](Run &run) {
         double before = resident_mib();
         if (neap_trace_start("/dev/null") != NEAP_OK)

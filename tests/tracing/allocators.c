@@ -155,7 +155,10 @@ TEST(the_check_of_leaks_lists_sizes_and_call_sites) {
     neap_trace_stop();
     g_autofree char *message = NULL;
     neap_heap heap;
-    assert_ok(neap_heap_init(&heap, &(neap_desc){.size = 1 << 20, .checks = NEAP_CHECK_LEAKS | checks, .on_misuse = keep_message, .user = &message}));
+    assert_ok(neap_heap_init(&heap, &(neap_desc){.size = 1 << 20,
+                                                 .checks = NEAP_CHECK_LEAKS | checks,
+                                                 .on_misuse = keep_message,
+                                                 .user = &message}));
     require(neap_heap_alloc(&heap, 48, 8));
     leak_textures(&heap);
     neap_heap_free(&heap, neap_heap_alloc(&heap, 99, 8));
@@ -165,7 +168,8 @@ TEST(the_check_of_leaks_lists_sizes_and_call_sites) {
     assert_has(message, "\n      1 block of 48 bytes, from ");
     assert_lacks(message, " 99 bytes");
 
-    g_autoptr(GRegex) line = g_regex_new("\n +3 blocks of 1000 to 3000 bytes, from [^ ]+(( 0x[0-9a-f]+)+)", 0, 0, NULL);
+    g_autoptr(GRegex) line =
+        g_regex_new("\n +3 blocks of 1000 to 3000 bytes, from [^ ]+(( 0x[0-9a-f]+)+)", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     require(g_regex_match(line, message, 0, &match));
     g_autofree char *offsets = g_match_info_fetch(match, 1), *self = g_file_read_link("/proc/self/exe", NULL);

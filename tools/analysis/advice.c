@@ -231,7 +231,8 @@ static void add_saving(const profile *run, const site_figures *seen, advice *res
     result->saved_ns = per_frame(run, seen->allocator_ns) * (double)saved / (double)seen->allocs;
     bool is_timed = profile_has_allocator_time(run);
     SAY(result->saving, "%s allocation%s%s%s a frame", AS_RATE(result->saved_allocs),
-        saved == run->summary.frames ? "" : "s", is_timed ? " and " : "", is_timed ? AS_TIME(result->saved_ns) : "");
+        saved == run->summary.frames ? "" : "s", is_timed ? " and " : "",
+        is_timed ? AS_TIME(result->saved_ns) : "");
 }
 
 advice advise_on_call(const profile *run, const site *which, own_call own) {

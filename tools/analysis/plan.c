@@ -1,7 +1,7 @@
 #include "analysis/plan.h"
 
-#include "analysis/stack_meter.h"
 #include "analysis/reported.h"
+#include "analysis/stack_meter.h"
 #include "analysis/words.h"
 
 // `indices` has the place in `calls`, plus 1, of each pair of a user's line and the library function that it
@@ -105,9 +105,9 @@ program_plan *plan_new(const profile *run) {
     arena->size = with_room(arena_bytes);
     bool is_timed = profile_has_allocator_time(run);
     g_snprintf(arena->evidence, sizeof arena->evidence,
-               "One frame arena of %s serves %s, and saves %s allocations%s%s a frame",
-               AS_BYTES(arena->size), AS_COUNT_OF(plan->arena_sites, "site"), AS_RATE(arena->saved_allocs),
-is_timed ? " and " : "", is_timed ? AS_TIME(arena->saved_ns) : "");
+               "One frame arena of %s serves %s, and saves %s allocations%s%s a frame", AS_BYTES(arena->size),
+               AS_COUNT_OF(plan->arena_sites, "site"), AS_RATE(arena->saved_allocs), is_timed ? " and " : "",
+               is_timed ? AS_TIME(arena->saved_ns) : "");
     return plan;
 }
 

@@ -62,8 +62,9 @@ static void explain_slow(const profile *run, const notable_frame *notable, odd_f
                    AS_TIME(late - cpu_ns), AS_TIME(late));
     } else if (fault_ns < late / 2 && !profile_has_allocator_time(run)) {
         slow->cause = CAUSE_OTHER;
-        g_snprintf(text, size, "Page faults (+%s) do not explain its extra %s. Allocations (+%s) were not timed.",
-                   AS_COUNT(faults), AS_TIME(late), AS_COUNT(above_median(frame->allocs, run->summary.allocs)));
+        g_snprintf(
+            text, size, "Page faults (+%s) do not explain its extra %s. Allocations (+%s) were not timed.",
+            AS_COUNT(faults), AS_TIME(late), AS_COUNT(above_median(frame->allocs, run->summary.allocs)));
     } else if (allocator_ns + fault_ns < late / 2) {
         slow->cause = CAUSE_OTHER;
         g_snprintf(text, size, "Neither allocations (+%s) nor page faults (+%s) explain its extra %s.",

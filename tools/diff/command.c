@@ -93,8 +93,8 @@ static void put_summary(const side sides[2]) {
     }
     put_figure(sides, "Bytes", &before->bytes, &after->bytes, bytes_words, DECIDED_BY_PROGRAM);
     if (before->allocator_ns.worst > 0 || after->allocator_ns.worst > 0)
-    put_figure(sides, "Allocator time", &before->allocator_ns, &after->allocator_ns, time_words,
-               DECIDED_BY_MACHINE);
+        put_figure(sides, "Allocator time", &before->allocator_ns, &after->allocator_ns, time_words,
+                   DECIDED_BY_MACHINE);
     put_figure(sides, "Page faults", &before->page_faults, &after->page_faults, rate_words,
                DECIDED_BY_MACHINE);
     put_figure(sides, "Frame time", &before->ns, &after->ns, time_words, DECIDED_BY_MACHINE);

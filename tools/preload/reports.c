@@ -14,7 +14,8 @@ static uint32_t slot_for(const neap_report *report) {
         uint32_t slot = (uint32_t)(key + probe) % REPORTER_SLOTS;
         uint64_t seen = atomic_load_explicit(&process->reporter_keys[slot], memory_order_relaxed);
         if (LIKELY(seen == key) ||
-            (seen == 0 && (atomic_compare_exchange_strong(&process->reporter_keys[slot], &seen, key) || seen == key)))
+            (seen == 0 &&
+             (atomic_compare_exchange_strong(&process->reporter_keys[slot], &seen, key) || seen == key)))
             return slot;
     }
     return REPORTER_SLOTS;
@@ -50,9 +51,11 @@ static void send_report(const neap_report *report) {
     uint64_t stack = report->kind <= REPORT_RESIZE ? stack_key(report->frame) : 0;
     if (LIKELY(slot < REPORTER_SLOTS && process->is_reporter_sent[slot]))
         send_call(report->kind == REPORT_ALLOC ? MESSAGE_REPORTED_ALLOC : MESSAGE_REPORTED_FREE,
-                  (call_message){.address = report->block, .size = report->size, .stack = stack, .ns = slot}, ticks_now());
+                  (call_message){.address = report->block, .size = report->size, .stack = stack, .ns = slot},
+                  ticks_now());
     else
         send_whole(report, stack, slot);
 }
 
-__attribute__((visibility("default"))) const neap_report_hook report_hook __asm__(NEAP_REPORT_SYMBOL) = {send_report};
+__attribute__((visibility("default")))
+const neap_report_hook report_hook __asm__(NEAP_REPORT_SYMBOL) = {send_report};

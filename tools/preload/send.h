@@ -16,9 +16,9 @@ typedef struct {
     tick_scale ticks;
     _Atomic uint64_t unloads; ///< part of each stack's key, as addresses are used again
     alignas(64) unwinder_state unwinder;
-    atomic_bool seen_modules[MODULE_FLAGS];        ///< by a hash of the loader's handle
-    _Atomic uint64_t sent[SENT_KEYS];              ///< keys that the recorder is known to have
-    _Atomic uint64_t recent_stacks[RECENT_STACKS]; ///< a few of those, where they stay in the cache
+    atomic_bool seen_modules[MODULE_FLAGS];         ///< by a hash of the loader's handle
+    _Atomic uint64_t sent[SENT_KEYS];               ///< keys that the recorder is known to have
+    _Atomic uint64_t recent_stacks[RECENT_STACKS];  ///< a few of those, where they stay in the cache
     _Atomic uint64_t reporter_keys[REPORTER_SLOTS]; ///< hashes of the names of allocators that report
     atomic_bool is_reporter_sent[REPORTER_SLOTS];
 } process_state;

@@ -18,7 +18,7 @@ void transcript_init(transcript *text, trace_writer *writer, const mark_message 
                          .frame_limit = frame_limit,
                          .judge = {.by_function = by_function},
                          .held = g_byte_array_new(),
-.reporters = g_array_new(FALSE, TRUE, sizeof(neap_report)),
+                         .reporters = g_array_new(FALSE, TRUE, sizeof(neap_report)),
                          .blind_spots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     number_map_init(&text->modules_by_key);
     number_map_init(&text->modules_by_content);

@@ -8,21 +8,21 @@
 #include <stdint.h>
 
 typedef enum {
-    MESSAGE_ALLOC,         // call_message, sent after the real call
-    MESSAGE_FREE,          // call_message, sent before it, so that the uses of one address cannot cross
-    MESSAGE_RESIZE_BEGIN,  // call_message: from here on, another thread may be given the address
-    MESSAGE_RESIZE_DONE,   // call_message with the new address, or 0 if the block was freed
-    MESSAGE_RESIZE_FAILED, // call_message with the old address
+    MESSAGE_ALLOC,          // call_message, sent after the real call
+    MESSAGE_FREE,           // call_message, sent before it, so that the uses of one address cannot cross
+    MESSAGE_RESIZE_BEGIN,   // call_message: from here on, another thread may be given the address
+    MESSAGE_RESIZE_DONE,    // call_message with the new address, or 0 if the block was freed
+    MESSAGE_RESIZE_FAILED,  // call_message with the old address
     MESSAGE_REPORTED_ALLOC, // call_message, whose `ns` is the slot of an earlier report_message
     MESSAGE_REPORTED_FREE,  // likewise
-    MESSAGE_MODULE,        // module_message, as far as its path goes
-    MESSAGE_STACK,         // stack_message, as far as it has places
-    MESSAGE_SAMPLE,        // sample_message
-    MESSAGE_MARK,          // mark_message
-    MESSAGE_MAPPING,       // module_message, of one that no stack has needed yet
-    MESSAGE_THREAD,        // thread_message, before a thread's other messages
-    MESSAGE_REPORT,        // report_message, as far as its names go
-    MESSAGE_BLIND_SPOT,    // blind_spot_message
+    MESSAGE_MODULE,         // module_message, as far as its path goes
+    MESSAGE_STACK,          // stack_message, as far as it has places
+    MESSAGE_SAMPLE,         // sample_message
+    MESSAGE_MARK,           // mark_message
+    MESSAGE_MAPPING,        // module_message, of one that no stack has needed yet
+    MESSAGE_THREAD,         // thread_message, before a thread's other messages
+    MESSAGE_REPORT,         // report_message, as far as its names go
+    MESSAGE_BLIND_SPOT,     // blind_spot_message
     // The recorder makes the rest itself, from the kernel's events. They never pass through the ring.
     MESSAGE_FAULT_STACK, // stack_message
     MESSAGE_FAULTS       // faults_message

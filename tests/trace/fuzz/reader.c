@@ -1,6 +1,6 @@
 // Takes each input as a whole file, and again as the columns of a chunk, to get past the checksum.
-#include "../support/describe.h"
 #include "trace/reader.h"
+#include "../support/describe.h"
 
 #include <stdlib.h>
 
@@ -10,8 +10,8 @@ static trace_reader *open_input(const uint8_t *bytes, size_t size) {
     return trace_open_stream(fmemopen((void *)bytes, size, "r"), "FILE", NULL);
 }
 
-// A program's own trace has no checksum, so changes to one reach the matching of addresses. Whatever they are,
-// the events must keep the promises of reader.h.
+// A program's own trace has no checksum, so changes to one reach the matching of addresses. Whatever they
+// are, the events must keep the promises of reader.h.
 static void read_all_reporters(const uint8_t *bytes, size_t size) {
     g_autoptr(trace_choice) choice = trace_choice_new("*", false);
     g_autoptr(trace_reader) learner = open_input(bytes, size), reader = open_input(bytes, size);
