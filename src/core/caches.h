@@ -17,8 +17,8 @@
 
 #include "../os/os.h"
 #include "atomic.h"
+#include "free_list.h"
 #include "region.h"
-#include <neap/detail/bytes.h>
 
 enum { CACHE_SLOT_BITS = 9, CACHE_SLOTS = 1 << CACHE_SLOT_BITS, CACHE_PROBES = 8, DEPOT_SLOTS = 8 };
 
@@ -113,16 +113,6 @@ static inline void enter_cache(thread_cache *cache) {
 
 static inline void leave_cache(thread_cache *cache) {
     store_release_u32(&cache->is_inside, false);
-}
-
-static inline void *next_in_list(const void *block) {
-    void *next;
-    memcpy(&next, block, sizeof next);
-    return next;
-}
-
-static inline void set_next_in_list(void *block, void *next) {
-    memcpy(block, &next, sizeof next);
 }
 
 /// NULL if it is empty.

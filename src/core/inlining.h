@@ -2,15 +2,9 @@
 #ifndef NEAP_SRC_CORE_INLINING_H
 #define NEAP_SRC_CORE_INLINING_H
 
-#ifdef __GNUC__
-#define ALWAYS_INLINE inline __attribute__((__always_inline__))
-#define NEVER_INLINE __attribute__((__noinline__))
-#elif defined(_MSC_VER)
-#define ALWAYS_INLINE __forceinline
-#define NEVER_INLINE __declspec(noinline)
-#else
-#define ALWAYS_INLINE inline
-#define NEVER_INLINE
-#endif
+#include <neap/detail/compiler.h>
+
+#define ALWAYS_INLINE NEAP_ALWAYS_INLINE_
+#define NEVER_INLINE NEAP_NEVER_INLINE_
 
 #endif

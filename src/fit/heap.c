@@ -1,5 +1,5 @@
 // A heap's memory: its layout, its growth, and what can be asked about it. The region holds the bins' heads,
-// the table of slabs and then the spans. heap_blocks.c has the calls on blocks.
+// the table of slabs and then the spans. heap_requests.c has the calls on blocks.
 #include <neap/heap.h>
 
 #include "../core/call.h"

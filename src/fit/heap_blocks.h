@@ -38,22 +38,24 @@ static inline size_t heap_room_from(const neap_heap *heap, size_t span) {
     return heap->spans.first + heap->capacity - span;
 }
 
+/// Whether an empty heap could grant it.
+static inline bool is_possible_request(const neap_heap *heap, size_t size, size_t align) {
+    return size < heap->capacity && size + SPAN_WORD <= heap->capacity && neap_is_power_of_two(align);
+}
+
 /// Makes the spans end with the first `bytes` of the region, which must leave a hole at the end.
 void neap_heap_end_within(neap_heap *heap, size_t bytes);
 
 /// Makes the hole at the end at least `size` bytes, and the first in its bin.
 bool neap_heap_grow_top(neap_heap *heap, size_t size);
 
-/// Inside a call: a block aligned to 16, or NULL with no refusal counted; and its free.
-void *neap_blocks_alloc(neap_heap *heap, size_t size);
+/// NULL if there is no room, with no refusal counted.
+void *neap_blocks_alloc(neap_heap *heap, size_t size, size_t align);
+void *neap_blocks_resize(neap_heap *heap, void *block, size_t size, size_t align);
+
 void neap_blocks_free(neap_heap *heap, void *block);
 
-/// Inside a call: raises `wanted` for a block that did not fit, and whose free the heap will not see.
+/// Raises `wanted` for a block that did not fit, and whose free the heap will not see.
 void neap_blocks_count_missed(neap_heap *heap, size_t size, size_t align);
-
-/// The public alloc, free and resize, past any cache. They enter the heap themselves.
-void *neap_blocks_request(neap_heap *heap, size_t size, size_t align);
-void neap_blocks_return(neap_heap *heap, void *block);
-void *neap_blocks_resize(neap_heap *heap, void *block, size_t new_size, size_t align);
 
 #endif

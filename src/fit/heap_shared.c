@@ -2,6 +2,7 @@
 
 #include "../core/call.h"
 #include "heap_blocks.h"
+#include "heap_requests.h"
 
 // Bin n is for class n - 1. The first 32 classes are the slabs', and the rest are spans, 8 to each doubling.
 // The other bins have no limit, and so send a free to the locked heap.
@@ -162,7 +163,7 @@ static size_t take_rest_of_slab(neap_heap *heap, size_t bin, void *block) {
 
 // A heap that is short may answer with a block of another kind, which may lack the class's alignment.
 static void *refill_from_heap(neap_heap *heap, thread_cache *cache, size_t bin) {
-    void *block = neap_blocks_alloc(heap, bin_block_size(bin));
+    void *block = neap_blocks_alloc(heap, bin_block_size(bin), SPAN_UNIT);
     if (block && note_block(heap, block) != bin) {
         neap_blocks_free(heap, block);
         heap->allocs--;
@@ -180,7 +181,7 @@ void *neap_shared_heap_alloc(neap_heap *heap, thread_cache *cache, size_t size, 
     bool has_class = last < (align <= SPAN_UNIT ? LARGEST_CACHED : NEAP_SLAB_LARGEST_);
     size_t bin = cache && has_class ? heap->caches->tables[last / 16] : BIN_OF_NONE;
     if (heap->caches->rules[bin].limit == 0)
-        return neap_blocks_request(heap, size, align);
+        return neap_requests_alloc(heap, size, align);
     void *block = shared_heap_take(cache, last + 1);
     if (NEAP_LIKELY_(block) || (block = neap_cache_take(cache, bin)))
         return block;
@@ -189,7 +190,7 @@ void *neap_shared_heap_alloc(neap_heap *heap, thread_cache *cache, size_t size, 
     block = bin_pop(cache, bin);
     block = block ? block : refill_from_heap(heap, cache, bin);
     leave_grant(&heap->region, before, heap_bytes_in_use(heap), size, align);
-    return block ? block : neap_blocks_request(heap, size, align);
+    return block ? block : neap_requests_alloc(heap, size, align);
 }
 
 void neap_shared_heap_free(neap_heap *heap, thread_cache *cache, void *block) {
@@ -199,7 +200,7 @@ void neap_shared_heap_free(neap_heap *heap, thread_cache *cache, void *block) {
     if (cache && bin != BIN_OF_NONE)
         neap_cache_give(cache, bin, block, release_heap_list);
     else if (block)
-        neap_blocks_return(heap, block);
+        neap_requests_free(heap, block);
 }
 
 size_t neap_shared_heap_size(const neap_heap *heap, const void *block) {
@@ -211,7 +212,7 @@ size_t neap_shared_heap_size(const neap_heap *heap, const void *block) {
 void *neap_shared_heap_resize(neap_heap *heap, thread_cache *cache, void *block, size_t size, size_t align) {
     size_t bin = cached_bin_of(heap, block);
     if (!is_slab_bin(bin) || !neap_is_power_of_two(align))
-        return neap_blocks_resize(heap, block, size, align);
+        return neap_requests_resize(heap, block, size, align);
     size_t old_size = bin_block_size(bin);
     if (size <= old_size && neap_is_aligned(block, align))
         return block;

@@ -45,8 +45,7 @@ void *neap_slabs_open(neap_heap *heap, size_t index, size_t span) {
 }
 
 void neap_slabs_give(neap_heap *heap, neap_slab_ *slab, void *block) {
-    void *next = slab->free_list;
-    memcpy(block, &next, sizeof next);
+    set_next_in_list(block, slab->free_list);
     slab->free_list = block;
     if (slab->inline_frees != 0) {
         slab->inline_frees--;

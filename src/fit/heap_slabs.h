@@ -10,6 +10,7 @@
 #ifndef NEAP_SRC_FIT_HEAP_SLABS_H
 #define NEAP_SRC_FIT_HEAP_SLABS_H
 
+#include "../core/free_list.h"
 #include "heap_spans.h"
 #include <neap/heap.h>
 
@@ -42,12 +43,6 @@ static inline size_t slab_live_blocks(const neap_slab_ *slab) {
     return (size_t)slab->inline_frees + slab->withheld;
 }
 
-static inline void *slab_block_after(const void *free_block) {
-    void *next;
-    memcpy(&next, free_block, sizeof next);
-    return next;
-}
-
 static inline size_t slabs_keeping_limit(size_t taken) {
     return 2 * taken;
 }
@@ -75,7 +70,7 @@ static inline void make_current(neap_heap *heap, size_t index, neap_slab_ *slab,
 
 static inline void *pop_slab_block(neap_slab_ *slab) {
     void *block = slab->free_list;
-    slab->free_list = slab_block_after(block);
+    slab->free_list = next_in_list(block);
     return block;
 }
 

@@ -21,7 +21,7 @@ static bool take_census(const neap_heap *heap, const neap_slab_ *slab, slab_cens
             census->is_spare[--i] = true;
             census->spares++;
         }
-    for (const void *block = slab->free_list; block; block = slab_block_after(block)) {
+    for (const void *block = slab->free_list; block; block = next_in_list(block)) {
         size_t offset = (uintptr_t)block - first;
         if (offset >= census->blocks * size || offset % size != 0 || census->is_spare[offset / size])
             return false;

@@ -1,10 +1,10 @@
 #include <neap/pool.h>
 
 #include "../core/caches.h"
-#include "../core/call.h"
 #include "../core/inlining.h"
 #include "../core/plan.h"
 #include "../core/shortfall.h"
+#include "pool_parts.h"
 
 static const neap_kind pool_kind = {
     .name = "pool", .flags = NEAP_SHARED, .overflows = true, .checks = CHECKS_OF_BLOCKS};
@@ -35,21 +35,13 @@ static void *link_of_item(const void *item, uintptr_t shift) {
     return (void *)((uintptr_t)item + shift);
 }
 
-static uint64_t live_items(const neap_pool *pool) {
-    return pool->allocs - pool->frees;
-}
-
-static uint64_t items_in_use(const neap_pool *pool) {
-    return live_items(pool) + overflow_count(&pool->region);
-}
-
 // A fresh item is taken only when all earlier ones are live, so the fresh ones taken are the peak.
 static uint32_t peak_items(const neap_pool *pool) {
     size_t taken = pool->stride ? offset_of(&pool->region, *fresh_of(pool)) / pool->stride : 0;
     return (uint32_t)max_size(pool->peak, taken);
 }
 
-static void take_items(neap_pool *pool, void **items, size_t count) {
+void neap_pool_take_items(neap_pool *pool, void **items, size_t count) {
     size_t i = 0, stride = pool->stride;
     uintptr_t shift = pool->shift;
     void *next = *free_list_of(pool);
@@ -66,70 +58,11 @@ static void take_items(neap_pool *pool, void **items, size_t count) {
              (neap_block){offset_of(&pool->region, items[i]), pool->item.size, stride - pool->item.size});
 }
 
-// ---- NEAP_SHARED: thread caches with one bin -------------------------------------------------------------
-
-enum {
-    ITEMS_A_CACHED_ITEM = 8,
-    MOST_CACHED_ITEMS = 2048,
-    MOST_CACHED_BYTES = 256 << 10,
-    MOST_ITEMS_IN_BATCH = 128
-};
-
-static void release_item_list(void *self, void *first) {
-    neap_pool *pool = self;
-    void *last = first;
-    for (pool->frees++; next_in_list(last); pool->frees++)
-        last = next_in_list(last);
-    set_next_in_list(last, pool->closed_list);
-    pool->closed_list = first;
-}
-
-// With a listener, with few items or without OS pages, the pool gets no caches, and is simply locked.
-static void init_pool_caches(neap_pool *pool) {
-    size_t limit = min_size(min_size(pool->capacity / ITEMS_A_CACHED_ITEM, MOST_CACHED_ITEMS),
-                            MOST_CACHED_BYTES / pool->stride);
-    if (!(pool->region.flags & NEAP_SHARED) || HAS_LISTENER(&pool->region) || limit < 2 ||
-        !(pool->caches = neap_caches_create(pool, &pool->region, 1, 0)))
-        return;
-    pool->caches->rules[0] =
-        (bin_rule){(uint32_t)limit, (uint32_t)min_size(limit / 2, MOST_ITEMS_IN_BATCH), 1};
-    pool->caches->largest = 1;
-    pool->caches->origin = pool->first;
-    pool->caches->span = neap_pool_items_size_(pool);
-    neap_caches_join(pool->caches, release_item_list);
-}
-
-static void *refill_from_pool(neap_pool *pool, thread_cache *cache) {
-    void *items[MOST_ITEMS_IN_BATCH + 1] = {0};
-    size_t count = (size_t)min_u64(pool->caches->rules[0].batch, pool->capacity - live_items(pool));
-    take_items(pool, items, count);
-    for (size_t i = 0; i < count; i++)
-        set_next_in_list(items[i], items[i + 1]);
-    return neap_cache_refill(cache, 0, items[0], count);
-}
-
-static void *alloc_through_cache(neap_pool *pool) {
-    thread_cache *cache = neap_caches_join(pool->caches, release_item_list);
-    void *item = cache ? neap_cache_take(cache, 0) : NULL;
-    if (item || !cache)
-        return item;
-    enter_call(&pool->region);
-    uint64_t before = items_in_use(pool);
-    item = bin_pop(cache, 0);
-    item = item ? item : refill_from_pool(pool, cache);
-    leave_grant(&pool->region, before, items_in_use(pool), pool->item.size, pool->item.align);
-    return item;
-}
-
 // ---- When it is full -------------------------------------------------------------------------------------
-
-static uint64_t spare_items(const neap_pool *pool) {
-    return pool->capacity - live_items(pool);
-}
 
 static bool has_room_for_items(neap_pool *pool, size_t count) {
     if (pool->caches && count > spare_items(pool) && (count <= pool->capacity || has_fallback(&pool->region)))
-        neap_caches_reclaim(pool->caches, release_item_list);
+        neap_shared_pool_reclaim(pool);
     return count <= spare_items(pool);
 }
 
@@ -150,7 +83,7 @@ static NEVER_INLINE bool take_items_past_budget(neap_pool *pool, void **items, s
         return false;
     }
     memmove(items + count - extra, items, extra * sizeof *items);
-    take_items(pool, items, count - extra);
+    neap_pool_take_items(pool, items, count - extra);
     pool->shortfall.wanted = max_u64(pool->shortfall.wanted, items_in_use(pool));
     return true;
 }
@@ -207,7 +140,7 @@ neap_result neap_pool_init_with_extra_(neap_pool *pool, neap_layout item, uint32
         pool->span = neap_pool_items_size_(pool);
         pool->fresh_limit = region->base + pool->span;
     }
-    init_pool_caches(pool);
+    neap_shared_pool_init(pool);
     unsigned char *links = ASK(region->base, neap_ask_twin, region);
     pool->shift = (uintptr_t)links - pool->first;
     if (links && ASK(true, neap_on_space, region, 0, neap_pool_items_size_(pool)))
@@ -247,7 +180,7 @@ bool neap_pool_alloc_many(neap_pool *pool, void **items, size_t count) {
         fits = has_room_for_items(pool, count);
     uint64_t before = items_in_use(pool);
     if (may_take && fits)
-        take_items(pool, items, count);
+        neap_pool_take_items(pool, items, count);
     if (may_take && (fits || take_items_past_budget(pool, items, count))) {
         leave_grant(region, before, before + count, pool->item.size * count, pool->item.align);
         return true;
@@ -260,7 +193,7 @@ bool neap_pool_alloc_many(neap_pool *pool, void **items, size_t count) {
 }
 
 static NEVER_INLINE void *alloc_any_item(neap_pool *pool) {
-    void *item = pool->caches ? alloc_through_cache(pool) : NULL;
+    void *item = pool->caches ? neap_shared_pool_alloc(pool) : NULL;
     if (!item)
         (void)neap_pool_alloc_many(pool, &item, 1);
     return item;
@@ -284,11 +217,8 @@ static NEVER_INLINE void free_any_item(neap_pool *pool, void *item) {
         return;
     }
     bool is_own = offset_of(&pool->region, item) < neap_pool_items_size_(pool);
-    thread_cache *cache = pool->caches && is_own ? neap_caches_join(pool->caches, release_item_list) : NULL;
-    if (cache) {
-        neap_cache_give(cache, 0, item, release_item_list);
+    if (pool->caches && is_own && neap_shared_pool_free(pool, item))
         return;
-    }
     enter_call(&pool->region);
     if (ASK(is_own, neap_ask_may_free, &pool->region, item)) {
         set_next_in_list(link_of_item(item, pool->shift), *free_list_of(pool));
@@ -387,40 +317,4 @@ bool neap_pool_validate(const neap_pool *pool) {
     bool is_whole = pool_is_whole(pool);
     leave_call(&pool->region);
     return passes_checks(&pool->region) && is_whole;
-}
-
-static void *resize_in_pool(void *self, void *block, size_t old_size, size_t new_size, size_t align) {
-    neap_pool *pool = self;
-    bool is_in_fallback = is_overflow(&pool->region, block);
-    if (new_size <= pool->item.size && align <= pool->item.align && neap_is_power_of_two(align) &&
-        !is_in_fallback)
-        return block ? block : neap_pool_alloc(pool);
-    enter_call(&pool->region);
-    uint64_t before = items_in_use(pool);
-    bool is_shrunk = is_in_fallback && new_size <= old_size;
-    void *moved = NULL;
-    if (has_fallback(&pool->region) && (is_shrunk || may_grant(&pool->region)))
-        moved = ask_fallback(&pool->region, is_in_fallback ? block : NULL, new_size, align);
-    if (!moved) {
-        pool->shortfall.failures++;
-        leave_request(&pool->region, false, new_size, align);
-        return NULL;
-    }
-    leave_grant(&pool->region, before, before + !block, new_size, align);
-    if (block && !is_in_fallback) {
-        memcpy(moved, block, min_size(old_size, new_size));
-        neap_pool_free(pool, block);
-    }
-    return moved;
-}
-
-static void release_to_pool(void *self, void *block, size_t size, size_t align) {
-    (void)size;
-    (void)align;
-    neap_pool_free(self, block);
-}
-
-neap_allocator neap_pool_allocator(neap_pool *pool) {
-    return note_parent(POOL_PARENT, offsetof(neap_pool, region),
-                       (neap_allocator){resize_in_pool, release_to_pool, pool});
 }

@@ -1,7 +1,7 @@
 // While a cursor has the free list, the pool takes those items to be live, and so stays whole.
 #include <neap/pool_cursor.h>
 
-#include "../core/caches.h"
+#include "../core/free_list.h"
 
 neap_pool_cursor neap_pool_lend_(neap_pool *pool) {
     neap_pool_cursor cursor = {.pool = pool};
