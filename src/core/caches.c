@@ -265,7 +265,7 @@ static void drop_caches(neap_caches *caches) {
 }
 
 // A short list goes to the depot as it is, so that neither this thread nor the next has to walk it.
-static void bequeath_short_lists(thread_cache *cache) {
+static void put_short_lists_in_depot(thread_cache *cache) {
     const neap_caches *caches = cache->caches;
     for (size_t bin = 0; bin < caches->bin_count; bin++) {
         size_t count = blocks_in_bin(caches, cache, bin);
@@ -282,7 +282,7 @@ static void give_up_cache(thread_cache *cache) {
     neap_lock_acquire(&caches->lock);
     if (caches->source) {
         enter_call(caches->region);
-        bequeath_short_lists(cache);
+        put_short_lists_in_depot(cache);
         empty_cache(cache, cache->release);
         for (size_t bin = 0; bin < caches->bin_count; bin++)
             caches->allocs += cache->counts[bin] / BIN_ONE_GRANT;

@@ -34,9 +34,8 @@ typedef void cache_release(void *source, void *first);
 /// All zeros is a closed one.
 typedef struct thread_cache {
     alignas(2 * NEAP_CACHE_LINE) uint32_t is_inside;
-    uint32_t largest; ///< block that it serves; 0 while it is closed
-    alignas(
-        8) uint64_t span; ///< it takes the blocks in this many bytes from the origin; 0 while it is closed
+    uint32_t largest;         ///< block that it serves; 0 while it is closed
+    alignas(8) uint64_t span; ///< it takes blocks in this many bytes from the origin; 0 while closed
     uintptr_t origin;
     unsigned char *tables; ///< the source's own
     uint32_t lock;         ///< for all but the inline paths

@@ -41,6 +41,7 @@ void neap_members_note_move(const neap_region_ *region, const neap_region_ *memo
 /// Clears every pointer to the tree that its members and their hosts hold.
 void neap_members_dismiss(neap_budgets *budgets);
 
+/// Removes the members whose memory starts in these bytes of the host, and all that is below them.
 void neap_members_drop(neap_region_ *host, uintptr_t from, size_t size);
 
 /// These bytes are free, so the children in them are gone.

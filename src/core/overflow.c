@@ -9,8 +9,8 @@
 
 // ---- Turns -----------------------------------------------------------------------------------------------
 
-// NULL if there is nothing to end: one thread uses the allocator, or this one has come back through a
-// handler.
+// Waits until no other thread is among the allocator's overflows. Returns what to pass to end_turn: NULL if
+// only one thread uses the allocator, or if this thread has the turn already and a handler has called back.
 static neap_turn_ *take_turn(const neap_region_ *region) {
     neap_turn_ *turn = region->overflow.turn;
     if (!turn)

@@ -31,13 +31,13 @@ static inline void *alloc_span(neap_heap *heap, size_t size) {
     size_t span = span_cache_take(heap, size);
     if (span != NO_SPAN)
         return grant_from_heap(heap, span_block(&heap->spans, span), span_size(&heap->spans, span));
-    span_cache_make_way(heap, size);
+    span_cache_empty_for_giant(heap, size);
     span = neap_spans_take(&heap->spans, size);
     return NEAP_LIKELY_(span != NO_SPAN) ? grant_span(heap, span, size) : NULL;
 }
 
 static void *alloc_aligned_span(neap_heap *heap, size_t size, size_t align) {
-    span_cache_make_way(heap, size);
+    span_cache_empty_for_giant(heap, size);
     size_t span = neap_spans_take_aligned(&heap->spans, size, align, heap->shift);
     return span != NO_SPAN ? grant_span(heap, span, size) : NULL;
 }
@@ -91,7 +91,7 @@ static inline void free_in_heap(neap_heap *heap, void *block) {
     neap_slab_ *slab = slab_at(heap, block);
     if (slab->block_size != 0) {
         heap->headroom += slab->block_size;
-        span_cache_review(heap, 0);
+        span_cache_drain_if_far(heap, 0);
         neap_slabs_give(heap, slab, block);
         return;
     }
@@ -101,9 +101,9 @@ static inline void free_in_heap(neap_heap *heap, void *block) {
     if (span_cache_give(heap, span, size))
         return;
     // These come first, or the holes that they make might hide this one from the next request.
-    span_cache_make_way(heap, size);
-    span_cache_review(heap, size);
-    slabs_review_kept(heap, size);
+    span_cache_empty_for_giant(heap, size);
+    span_cache_drain_if_far(heap, size);
+    slabs_release_far(heap, size);
     neap_spans_give(&heap->spans, span);
 }
 
@@ -128,7 +128,7 @@ static void *count_resized_span(neap_heap *heap, size_t span, size_t old_size) {
     heap->headroom += (ptrdiff_t)old_size;
     neap_heap_add_used_(heap, span_size(&heap->spans, span));
     span_cache_note_taken(heap, span + span_size(&heap->spans, span));
-    slabs_review_kept(heap, 0);
+    slabs_release_far(heap, 0);
     return span_block(&heap->spans, span);
 }
 

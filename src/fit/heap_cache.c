@@ -6,7 +6,7 @@ enum { LEAST_HEAP_WITH_CACHE = 4 << 20, SPANS_DRAINED_A_CALL = 4 };
 
 static void reopen_span_cache(neap_span_cache_ *cache) {
     cache->extent = 0;
-    cache->sizes = cache->fence != SIZE_MAX ? LARGEST_CACHED_SPAN - LEAST_CACHED_SPAN + 1 : 0;
+    cache->sizes = cache->closes_at != SIZE_MAX ? LARGEST_CACHED_SPAN - LEAST_CACHED_SPAN + 1 : 0;
 }
 
 // A shared heap's threads have caches of their own.
@@ -14,7 +14,7 @@ void neap_span_cache_reset(neap_heap *heap) {
     const neap_region_ *region = &heap->region;
     bool has_cache =
         region->size >= LEAST_HEAP_WITH_CACHE && !HAS_LISTENER(region) && !(region->flags & NEAP_SHARED);
-    heap->span_cache = (neap_span_cache_){.fence = has_cache ? heap->capacity / 8 * 7 : SIZE_MAX};
+    heap->span_cache = (neap_span_cache_){.closes_at = has_cache ? heap->capacity / 8 * 7 : SIZE_MAX};
     reopen_span_cache(&heap->span_cache);
 }
 

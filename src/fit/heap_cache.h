@@ -78,25 +78,25 @@ bool neap_span_cache_holds(const neap_heap *heap, size_t span);
 bool neap_span_cache_validate(const neap_heap *heap, size_t spans, size_t bytes);
 
 /// Call it before a span of `leaving` bytes is given back.
-static inline void span_cache_review(neap_heap *heap, size_t leaving) {
+static inline void span_cache_drain_if_far(neap_heap *heap, size_t leaving) {
     if (NEAP_UNLIKELY_(heap->span_cache.extent > slabs_keeping_limit(heap->spans.taken - leaving)))
         neap_span_cache_drain(heap);
 }
 
 /// Call it before a span is taken or given back. Where one of over a 32nd of the heap lies decides what else
 /// will fit, so it gets the choice of holes that it would have had without a cache.
-static inline void span_cache_make_way(neap_heap *heap, size_t size) {
+static inline void span_cache_empty_for_giant(neap_heap *heap, size_t size) {
     if (NEAP_UNLIKELY_(size > heap->capacity / 32))
         neap_span_cache_empty(heap);
 }
 
 /// Call it after a span that reaches to `end` has been taken.
 static inline void span_cache_note_taken(neap_heap *heap, size_t end) {
-    if (NEAP_UNLIKELY_(end > heap->span_cache.fence)) {
-        heap->span_cache.fence = SIZE_MAX;
+    if (NEAP_UNLIKELY_(end > heap->span_cache.closes_at)) {
+        heap->span_cache.closes_at = SIZE_MAX;
         neap_span_cache_drain(heap);
     } else {
-        span_cache_review(heap, 0);
+        span_cache_drain_if_far(heap, 0);
     }
 }
 

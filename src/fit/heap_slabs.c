@@ -54,7 +54,7 @@ void neap_slabs_give(neap_heap *heap, neap_slab_ *slab, void *block) {
         queue_slab(&heap->classes[slab_class(slab)].queue, slab);
     } else {
         close_slab(heap, slab);
-        slabs_review_kept(heap, 0);
+        slabs_release_far(heap, 0);
     }
 }
 

@@ -122,7 +122,7 @@ void neap_slabs_release_empty(neap_heap *heap);
 size_t neap_slabs_largest(const neap_heap *heap);
 
 /// Call it whenever a span has been given back, or with its size when it is about to be.
-static inline void slabs_review_kept(neap_heap *heap, size_t leaving) {
+static inline void slabs_release_far(neap_heap *heap, size_t leaving) {
     size_t limit = slabs_keeping_limit(heap->spans.taken - leaving);
     if (NEAP_UNLIKELY_(heap->kept_extent > limit))
         neap_slabs_release_beyond(heap, limit);

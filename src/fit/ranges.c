@@ -210,7 +210,7 @@ static NEVER_INLINE bool free_any_range(neap_ranges *ranges, neap_handle handle)
     if (is_live)
         tell_range_freed(ranges, node_of_range(ranges, handle.index));
     if (is_live && ranges->gpu) {
-        neap_ranges_drop(ranges, handle.index, RANGE_FREED, 0);
+        neap_ranges_begin_free(ranges, handle.index, RANGE_FREED, 0);
     } else if (is_live) {
         neap_handles_remove(&ranges->handles, handle);
         remove_node(ranges, node_at(ranges, node_of_index(handle.index)), true);

@@ -141,7 +141,7 @@ static bool choose_place(neap_ranges *ranges, swept_range range, range_place *pl
     } else if (is_worth_lifting(ranges, range)) {
         *place = find_lifted_place(ranges, range);
         if (place->node == NO_NODE)
-            sweep_restart_by(ranges, sweep->gap); // a later sweep may find room
+            sweep_restart_at_or_below(ranges, sweep->gap); // a later sweep may find room
     }
     return true;
 }
@@ -166,7 +166,7 @@ static uint32_t continue_sweep(neap_ranges *ranges, uint64_t budget, neap_ranges
             sweep->credit = add_u64(sweep->credit, range.size);
         } else if (range.size > budget) {
             sweep->too_large = min_u64(sweep->too_large, range.size);
-            sweep_restart_by(ranges, sweep->gap);
+            sweep_restart_at_or_below(ranges, sweep->gap);
         } else if (range.size <= unspent) {
             moves[count++] = start_move(ranges, range, place);
             unspent -= range.size;
@@ -191,9 +191,9 @@ static bool is_one_hole(const neap_ranges *ranges) {
            node_at(ranges, roomiest_node(ranges))->hole == units_in_holes(ranges);
 }
 
-// No hole is below `restart` that the next sweep would not find.
+// The next sweep starts no higher than the gap, and finds the holes below that through `left_bins`.
 static void end_sweep(neap_ranges *ranges) {
-    sweep_restart_by(ranges, ranges->gpu->sweep.gap);
+    sweep_restart_at_or_below(ranges, ranges->gpu->sweep.gap);
     ranges->gpu->sweep.has_ended = true;
 }
 

@@ -35,8 +35,8 @@ static void remove_freed_range(neap_ranges *ranges, uint32_t index) {
     sweep_note_hole(ranges, remove_swept_node(ranges, node, true));
 }
 
-// For a range with no twin. One that has a twin goes no sooner, since a copy may be using both places.
-static void settle_range(neap_ranges *ranges, uint32_t index) {
+// The rest of a free, once the range has no twin. Until then a copy may be using both of its places.
+static void continue_free(neap_ranges *ranges, uint32_t index) {
     const range_record *record = &ranges->gpu->records[index];
     if (record->life == RANGE_WAITING)
         neap_ranges_enqueue(ranges->gpu, index, record->fence);
@@ -44,14 +44,14 @@ static void settle_range(neap_ranges *ranges, uint32_t index) {
         remove_freed_range(ranges, index);
 }
 
-void neap_ranges_drop(neap_ranges *ranges, uint32_t index, range_life life, uint64_t fence) {
+void neap_ranges_begin_free(neap_ranges *ranges, uint32_t index, range_life life, uint64_t fence) {
     range_record *record = &ranges->gpu->records[index];
     record->life = (uint8_t)life;
     record->fence = fence;
     ranges->gpu->freed_count++;
     ranges->gpu->freed_units += node_size(ranges, node_at(ranges, node_of_range(ranges, index)));
     if (record->twin == NO_TWIN)
-        settle_range(ranges, index);
+        continue_free(ranges, index);
 }
 
 void neap_ranges_end_move(neap_ranges *ranges, uint32_t index) {
@@ -59,7 +59,7 @@ void neap_ranges_end_move(neap_ranges *ranges, uint32_t index) {
     ranges->gpu->twin_units -= node_size(ranges, node_at(ranges, twin));
     ranges->gpu->records[index].twin = NO_TWIN;
     sweep_note_listed(ranges, remove_swept_node(ranges, twin, false));
-    settle_range(ranges, index);
+    continue_free(ranges, index);
 }
 
 bool neap_ranges_free_after(neap_ranges *ranges, neap_handle handle, uint64_t fence) {
@@ -68,7 +68,7 @@ bool neap_ranges_free_after(neap_ranges *ranges, neap_handle handle, uint64_t fe
     bool is_live = is_live_range(ranges, handle);
     if (is_live) {
         tell_range_freed(ranges, node_of_range(ranges, handle.index));
-        neap_ranges_drop(ranges, handle.index, RANGE_WAITING, fence);
+        neap_ranges_begin_free(ranges, handle.index, RANGE_WAITING, fence);
     }
     leave_call(&ranges->region);
     return is_live;

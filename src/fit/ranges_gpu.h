@@ -13,7 +13,7 @@
 
 typedef enum {
     RANGE_LIVE,
-    RANGE_FREED,  // it goes with its twin
+    RANGE_FREED,  // it leaves the ring as soon as it has no twin
     RANGE_WAITING // it waits for its twin to go, and then for its own fence
 } range_life;
 
@@ -112,7 +112,7 @@ static inline bool is_node_below(const neap_ranges *ranges, uint32_t node, uint3
 }
 
 /// Ends a live range's life. `fence` is for RANGE_WAITING.
-void neap_ranges_drop(neap_ranges *ranges, uint32_t index, range_life life, uint64_t fence);
+void neap_ranges_begin_free(neap_ranges *ranges, uint32_t index, range_life life, uint64_t fence);
 
 /// Has a twin, or a range that has none, wait for a fence.
 void neap_ranges_enqueue(ranges_gpu *gpu, uint32_t index, uint64_t fence);
@@ -137,7 +137,8 @@ static inline void sweep_note_listed(neap_ranges *ranges, uint32_t node) {
         bins_set(&sweep->left_bins, bin_of(node_at(ranges, node)->hole));
 }
 
-static inline void sweep_restart_by(neap_ranges *ranges, uint32_t node) {
+/// The next sweep must start no higher than this node's hole.
+static inline void sweep_restart_at_or_below(neap_ranges *ranges, uint32_t node) {
     range_sweep *sweep = &ranges->gpu->sweep;
     if (sweep->restart == NO_NODE || is_node_below(ranges, node, sweep->restart))
         sweep->restart = node;
@@ -149,7 +150,7 @@ static inline void sweep_note_hole(neap_ranges *ranges, uint32_t node) {
     sweep_note_listed(ranges, node);
     if (sweep->has_ended || is_node_below(ranges, node, sweep->passed) ||
         node_limit(node_at(ranges, node)) > sweep->ceiling) {
-        sweep_restart_by(ranges, node);
+        sweep_restart_at_or_below(ranges, node);
         sweep->needs_another = true;
     }
 }

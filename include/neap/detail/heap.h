@@ -25,10 +25,10 @@ typedef struct {
 
 // Freed spans that wait unmerged. Each one's block starts with the offset of the next in its bin.
 typedef struct {
-    size_t sizes;  // how many sizes it takes now; 0 while it is closed or drains
-    size_t bytes;  // in all its spans
-    size_t extent; // none of them ends further than this from the first span; SIZE_MAX while it drains
-    size_t fence;  // a span taken past this closes it; SIZE_MAX once it is closed
+    size_t sizes;     // how many sizes it takes now; 0 while it is closed or drains
+    size_t bytes;     // in all its spans
+    size_t extent;    // none of them ends further than this from the first span; SIZE_MAX while it drains
+    size_t closes_at; // once a span is taken past this; SIZE_MAX when it has closed
     size_t newest_bin;
     size_t heads[NEAP_SPAN_CACHE_BINS_];
     unsigned char counts[NEAP_SPAN_CACHE_BINS_];
