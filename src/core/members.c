@@ -31,7 +31,7 @@ static tree_member *member_for(const neap_budgets *budgets, const neap_region_ *
 }
 
 static bool lies_in(const tree_member *member, const neap_region_ *host) {
-    return member->host == host || member->above == host;
+    return member->host == host || member->above == host || member->part == host;
 }
 
 // Tells a host whether its frees concern the tree, and an arena how far down a rewind may go without a look.
@@ -48,6 +48,12 @@ static void update_host(neap_budgets *budgets, neap_region_ *host) {
     store_relaxed_u64(&host->children_in, has_children ? (uintptr_t)budgets : 0);
     host->child_reach = reach;
     host->rewind_reach = max_size(host->rewind_reach, reach);
+}
+
+static void update_hosts_of(neap_budgets *budgets, const tree_member *member) {
+    update_host(budgets, member->host);
+    update_host(budgets, member->above);
+    update_host(budgets, member->part);
 }
 
 // Removes those that are marked, and all that is below them.
@@ -70,13 +76,29 @@ static bool lies_within(const tree_member *inner, const tree_member *outer, bool
            (inner->size < outer->size || (may_fill_it && inner->size == outer->size));
 }
 
-// The innermost, for a member on a buffer or on a parent that neap does not know.
+static void place_member(tree_member *member, const neap_region_ *memory) {
+    bool is_on_pages = neap_region_is_on_pages(memory); // where checks may move the base about
+    member->block = (uintptr_t)(is_on_pages ? memory->block : memory->base);
+    member->size = is_on_pages ? memory->block_layout.size : memory->size;
+}
+
+static void keep_innermost(tree_member *found, const tree_member *outer, const tree_member *inner,
+                           bool may_fill_it) {
+    if (lies_within(inner, outer, may_fill_it) && (!found->region || outer->size <= found->size))
+        *found = *outer;
+}
+
+// The innermost member or arena of a member, for one on a buffer or on a parent that neap does not know.
 static neap_region_ *region_around(const neap_budgets *budgets, const tree_member *inner, bool may_fill_it) {
-    const tree_member *found = NULL;
-    for (tree_member *member = budgets->members; member != end_of_members(budgets); member++)
-        if (lies_within(inner, member, may_fill_it) && (!found || member->size <= found->size))
-            found = member;
-    return found ? found->region : NULL;
+    tree_member found = {0};
+    for (tree_member *member = budgets->members; member != end_of_members(budgets); member++) {
+        keep_innermost(&found, member, inner, may_fill_it);
+        for (tree_member part = *member; part.region && (part.region = part.region->next_part);) {
+            place_member(&part, part.region);
+            keep_innermost(&found, &part, inner, may_fill_it);
+        }
+    }
+    return found.region;
 }
 
 static void adopt_children(neap_budgets *budgets, const tree_member *parent) {
@@ -84,12 +106,6 @@ static void adopt_children(neap_budgets *budgets, const tree_member *parent) {
         if (shown_as(member->host) == parent->region ||
             (member->above == parent->above && lies_within(member, parent, false)))
             member->above = parent->region;
-}
-
-static void place_member(tree_member *member, const neap_region_ *memory) {
-    bool is_on_pages = neap_region_is_on_pages(memory); // where checks may move the base about
-    member->block = (uintptr_t)(is_on_pages ? memory->block : memory->base);
-    member->size = is_on_pages ? memory->block_layout.size : memory->size;
 }
 
 static neap_result add_member(neap_budgets *budgets, tree_member member, bool is_new) {
@@ -102,14 +118,15 @@ static neap_result add_member(neap_budgets *budgets, tree_member member, bool is
         budgets->left_out++;
         return NEAP_NO_MEMORY;
     }
-    neap_region_ *around = region_around(budgets, &member, is_new);
-    member.above = member_for(budgets, shown_as(member.host)) ? shown_as(member.host) : around;
+    bool has_known_host = member_for(budgets, shown_as(member.host));
+    neap_region_ *around = has_known_host ? member.host : region_around(budgets, &member, is_new);
+    member.above = shown_as(around);
+    member.part = around != member.above ? around : NULL;
     if (!is_new)
         adopt_children(budgets, &member);
     budgets->members[budgets->count++] = member;
     member.region->budgets = budgets;
-    update_host(budgets, member.host);
-    update_host(budgets, member.above);
+    update_hosts_of(budgets, &member);
     update_host(budgets, member.region);
     return NEAP_OK;
 }
@@ -142,6 +159,17 @@ neap_result neap_members_join(neap_region_ *region, const neap_region_ *memory, 
     return result;
 }
 
+void neap_members_add_part(neap_region_ *group, neap_region_ *part) {
+    neap_budgets *budgets = group->budgets;
+    part->group = group;
+    part->next_part = group->next_part;
+    if (budgets)
+        neap_lock_acquire(&budgets->lock);
+    group->next_part = part;
+    if (budgets)
+        neap_lock_release(&budgets->lock);
+}
+
 void neap_members_leave(neap_region_ *region) {
     drop_all_children(region);
     neap_budgets *budgets = region->budgets;
@@ -150,11 +178,10 @@ void neap_members_leave(neap_region_ *region) {
     neap_lock_acquire(&budgets->lock);
     tree_member *member = member_for(budgets, region);
     if (member) {
-        neap_region_ *host = member->host, *above = member->above;
+        tree_member left = *member;
         member->is_leaving = true;
         remove_leaving(budgets);
-        update_host(budgets, host);
-        update_host(budgets, above);
+        update_hosts_of(budgets, &left);
     }
     neap_lock_release(&budgets->lock);
 }
@@ -167,8 +194,7 @@ void neap_members_note_move(const neap_region_ *region, const neap_region_ *memo
     tree_member *member = member_for(budgets, region);
     if (member) {
         place_member(member, memory);
-        update_host(budgets, member->host);
-        update_host(budgets, member->above);
+        update_hosts_of(budgets, member);
     }
     neap_lock_release(&budgets->lock);
 }
@@ -198,5 +224,6 @@ void neap_members_dismiss(neap_budgets *budgets) {
             member->region->budgets = NULL;
         forget_tree(member->region, budgets);
         forget_tree(member->host, budgets);
+        forget_tree(member->part, budgets);
     }
 }

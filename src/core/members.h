@@ -14,6 +14,7 @@ typedef struct neap_member_ {
     neap_region_ *region; ///< NULL for a probe of the user's
     neap_region_ *host;   ///< whose block it lies in, if that is one of neap's; it need not be a member
     neap_region_ *above;  ///< the member that it is shown under; NULL for a root
+    neap_region_ *part;   ///< the arena that it lies in, if `above` is frames or scratch
     uintptr_t block;      ///< its memory
     size_t size;
     bool is_leaving;
@@ -32,7 +33,10 @@ static inline neap_region_ *shown_as(neap_region_ *region) {
 neap_result neap_members_join(neap_region_ *region, const neap_region_ *memory, const char *kind,
                               neap_budgets *named, neap_allocator parent, bool is_new);
 
-/// For a destroy: removes the region and all that lies in it.
+/// Makes an arena a part of frames or scratch, which need not be in a tree.
+void neap_members_add_part(neap_region_ *group, neap_region_ *part);
+
+/// For a destroy: removes the region and all that lies in it. A group leaves before its parts are destroyed.
 void neap_members_leave(neap_region_ *region);
 
 /// Says that a member's memory has moved. Call it before the old block is freed.

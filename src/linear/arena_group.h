@@ -6,6 +6,7 @@
 #define NEAP_SRC_LINEAR_ARENA_GROUP_H
 
 #include "../core/arithmetic.h"
+#include "../core/members.h"
 #include "../core/name.h"
 #include <neap/arena.h>
 
@@ -23,8 +24,8 @@ static inline neap_result arena_group_init_part(neap_arena *arena, neap_region_ 
         part.max_size = 0;
     neap_result result = neap_arena_init(arena, &part);
     arena->region.overflow.turn = group->overflow.turn;
-    arena->region.group = group;
     group->parts_size = add_size(group->parts_size, slice ? 0 : arena->region.size);
+    neap_members_add_part(group, &arena->region);
     return result;
 }
 

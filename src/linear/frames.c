@@ -96,6 +96,7 @@ void neap_frames_destroy(neap_frames *frames) {
     for (unsigned row = 0; row < frames->in_flight; row++) // the probe itself reads only the newest
         frames->probed[row] = row_stats(frames, row);
     neap_note_destroy(neap_frames_probe(frames));
+    neap_members_leave(&frames->region);
     for (size_t i = 0; i < arena_count(frames); i++)
         neap_arena_destroy(&frames->cells[i].arena);
     neap_region_destroy(&frames->region);

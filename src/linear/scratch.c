@@ -27,6 +27,7 @@ neap_result neap_scratch_init(neap_scratch *scratch, const neap_desc *desc) {
 
 void neap_scratch_destroy(neap_scratch *scratch) {
     neap_note_destroy(neap_scratch_probe(scratch));
+    neap_members_leave(&scratch->region);
     neap_arena_destroy(&scratch->arenas[0]);
     neap_arena_destroy(&scratch->arenas[1]);
     neap_region_destroy(&scratch->region);

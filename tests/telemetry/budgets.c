@@ -294,6 +294,41 @@ TEST(a_member_on_a_buffer_from_another_is_its_child) {
     close_level();
 }
 
+static void init_pool_on_buffer_from(neap_arena *arena) {
+    neap_desc desc = {.size = 1000, .buffer = neap_arena_alloc(arena, 1000, 8), .budgets = &tree};
+    require_ok(neap_pool_init(&pool, NEAP_LAYOUT(double), 100, &desc));
+}
+
+TEST(a_member_on_a_buffer_from_frames_or_scratch_is_their_child_and_goes_with_that_arena) {
+    only_if(!NEAP_SANITIZED);
+    static unsigned char memory[64 * KIB];
+    require_ok(neap_budgets_init(&tree, 2, NULL));
+    for (unsigned is_on_pages = 0; is_on_pages < 2; is_on_pages++) {
+        neap_desc desc = {.size = sizeof memory, .buffer = is_on_pages ? NULL : memory, .budgets = &tree};
+        neap_frames frames;
+        require_ok(neap_frames_init(&frames, 2, 2, 4 * KIB, &desc));
+        init_pool_on_buffer_from(neap_frames_arena(&frames, 1, 1));
+        neap_frames_begin(&frames, 2);
+        assert_outline(&tree, "frames .pool");
+        neap_frames_begin(&frames, 3);
+        assert_outline(&tree, "frames");
+        neap_frames_destroy(&frames);
+
+        neap_scratch scratch;
+        require_ok(neap_scratch_init(&scratch, &desc));
+        neap_arena *half = &scratch.arenas[1];
+        neap_mark mark = neap_arena_mark(half);
+        init_pool_on_buffer_from(half);
+        assert_outline(&tree, "scratch .pool");
+        neap_arena_rewind(half, mark);
+        assert_outline(&tree, "scratch");
+        init_pool_on_buffer_from(half);
+        neap_scratch_destroy(&scratch);
+        assert_outline(&tree, "");
+    }
+    neap_budgets_destroy(&tree);
+}
+
 static neap_stats read_stats(const void *stats) {
     return *(const neap_stats *)stats;
 }
@@ -384,6 +419,7 @@ int main(void) {
         cmocka_unit_test(ranges_go_with_their_bookkeeping_wherever_a_reserve_has_moved_it),
         cmocka_unit_test(a_second_init_with_no_destroy_shows_once),
         cmocka_unit_test(a_member_on_a_buffer_from_another_is_its_child),
+        cmocka_unit_test(a_member_on_a_buffer_from_frames_or_scratch_is_their_child_and_goes_with_that_arena),
         cmocka_unit_test(allocators_may_be_watched_in_any_order_and_outlive_the_tree),
         cmocka_unit_test(a_full_tree_fails_no_init_and_mistakes_are_refused),
         cmocka_unit_test(threads_may_set_up_children_of_a_shared_heap_at_once),
