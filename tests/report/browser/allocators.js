@@ -11,7 +11,7 @@ async function useChooser({ page, sees, seesRange, button, press }) {
   await page.locator("#crowded button").click();
   await sees("#crowded button", /^30: 210 (parse|load_level)$/);
   await sees("#frame-cause", /210 allocations, 100% of the extra ones .* Marker: level 2$/);
-  await sees("#budget-rows .share", ["level 1 MiB", `${BOLD} Peak 50 of 64 (78.1%) 4 KiB`]);
+  await sees("#budget-rows .share", ["level 1 MiB", `${BOLD} Peak 50 of 64 (78.1%) 4 KiB`, "circle 64 B"]);
   await sees("#markers option", ["Markers", "<img src=x> (frame 10)", "level 2 (frame 30)"]);
   await page.focus("#markers");
   await press("ArrowDown");
@@ -22,6 +22,7 @@ async function useChooser({ page, sees, seesRange, button, press }) {
   await sees(".site .name", ["spawn"]);
   await seesRange(10, 29);
   await sees("#left-behind", /1\.25 KiB in 20 blocks spawn/);
+  await sees("#cards h3", ["Frame time", "Allocations", "Bytes", "Live bytes", "Page faults"]); // its blocks were not timed
   await eventually(() => page.locator("#allocator:focus").count(), 1);
 
   await Promise.all([page.waitForEvent("load"), button("level", "#budgets").click()]);

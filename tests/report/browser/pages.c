@@ -69,8 +69,9 @@ static void play_frameless(void) {
 // Two allocators report their blocks, and one lies in the other. Frames 10 and 30 have markers.
 static void play_engine(void) {
     play_begin("engine.neap", "engine");
+    play_report("", (neap_report){REPORT_PARENT, .name = "circle", .parent = "circle", .size = 64});
     play_report("", (neap_report){REPORT_PARENT, .name = BOLD, .parent = "level", .size = 4096});
-    play_report("", (neap_report){REPORT_PARENT, .name = "level", .parent = "", .size = 1 << 20});
+    play_report("", (neap_report){REPORT_PARENT, .name = "level", .parent = "malloc", .size = 1 << 20});
     for (uint64_t frame = 0; frame < 50; frame++) {
         if (frame == 10 || frame == 30)
             play_report("", (neap_report){REPORT_MARKER, .name = frame == 10 ? "<img src=x>" : "level 2"});

@@ -10,7 +10,8 @@ function membersInOrder() {
     depths.set(member, depth);
     for (const child of report.tree) if (child.parent === member.name) visit(child, depth + 1);
   };
-  for (const member of [...report.tree.filter(({ parent }) => parent === null), ...report.tree]) visit(member, 0);
+  const roots = report.tree.filter(({ parent }) => !report.tree.some(({ name }) => name === parent));
+  for (const member of [...roots, ...report.tree]) visit(member, 0);
   return [...depths];
 }
 
@@ -22,7 +23,7 @@ function budgetRow({ name, bytes: budget }, depth) {
       : element("button", { className: "link code", title: "Show its blocks", onclick: () => chooseAllocator(choice) }, name),
     ...watched ? [text("span", "hint", peakOf(watched)), text("span", "hint bad", shortfallOf(watched))] : []);
   label.style.paddingLeft = `${Math.min(depth, 8) * 18}px`;
-  return shareRow(label, bytes(budget), watched?.peak ?? 0, watched?.capacity ?? 0);
+  return shareRow(label, budget ? bytes(budget) : "", watched?.peak ?? 0, watched?.capacity ?? 0);
 }
 
 function drawBudgets() {

@@ -124,6 +124,7 @@ interface NeapReport {
   command: string;
   notes: string[];
   played_frames: number;
+  has_allocator_time: boolean;
   summary: Record<"frames" | "blocks" | "died_in_frame" | "ignored_allocs", number> &
     Record<"allocs" | "bytes" | "game_allocs" | "driver_allocs" | "allocator_ns" | "page_faults" | "ns" | "live_bytes", Spread> &
     Record<"cpu_ns" | "resident_bytes", Spread | null>;

@@ -23,7 +23,7 @@ const columns = [
   numberColumn("allocs", "Allocs", site => perFrame(site.allocs), threeDigits),
   numberColumn("burst", "Burst", site => site.burst?.worst ?? 0, worst => worst ? whole(worst) : "–"),
   numberColumn("bytes", "Bytes", site => perFrame(site.bytes), bytes),
-  numberColumn("time", "Time", site => perFrame(site.allocator_ns), duration),
+  numberColumn("time", "Time", site => perFrame(site.allocator_ns), ns => report.has_allocator_time ? duration(ns) : "–"),
   numberColumn("peak", "At the peak", site => site.bytes_at_peak, bytes),
   numberColumn("startup", "In start-up", site => site.startup_allocs, whole),
   numberColumn("sizes", "Sizes", site => site.max_size, (most, site) => site.allocs ? range(site.min_size, most, bytes) : "–"),

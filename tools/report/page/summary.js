@@ -21,7 +21,7 @@ function drawSummary() {
   byId("cards").append(
     spreadCard("Frame time", summary.ns, duration),
     summary.cpu_ns ? spreadCard("CPU time", summary.cpu_ns, duration) : "",
-    spreadCard("Allocator time", summary.allocator_ns, duration),
+    report.has_allocator_time ? spreadCard("Allocator time", summary.allocator_ns, duration) : "",
     spreadCard(hasDriver ? "Game's allocs" : "Allocations", summary.game_allocs, whole),
     hasDriver ? spreadCard("Driver's allocs", summary.driver_allocs, whole) : "",
     spreadCard("Bytes", summary.bytes, bytes),

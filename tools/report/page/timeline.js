@@ -14,7 +14,8 @@ const everyFrameFigure = [
 ];
 
 /** Those that this trace has. */
-const frameFigures = () => everyFrameFigure.filter(({ key }) => report.frames.some(frame => typeof frame[key] === "number"));
+const frameFigures = () => everyFrameFigure.filter(({ key }) =>
+  key === "allocator_ns" ? report.has_allocator_time : report.frames.some(frame => frame[key] !== null));
 const defaultCharts = () => "time.allocs.live.faults";
 /** @param {FrameFigure} figure */
 const isCharted = ({ id }) => view.charts.split(".").includes(id);

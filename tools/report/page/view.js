@@ -65,7 +65,7 @@ function parseChoice(key, value) {
   switch (key) {
     case "frame": case "first": case "last": return parseFrame(value);
     case "allocator": return value === String(shownAllocator) ? shownAllocator : null;
-    case "charts": return value.split(".").every(name => !name || frameFigures().some(({ id }) => id === name)) ? value : null;
+    case "charts": return value.split(".").every(name => !name || everyFrameFigure.some(({ id }) => id === name)) ? value : null;
     case "by": return oneOf(Object.keys(measures));
     case "direction": return oneOf(["down", "up"]);
     case "focus": return indices(past.functions.length);
