@@ -13,11 +13,14 @@ const PATIENCE = 30000; // ms
 
 export const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
 
+const pages = new Map(); // one for each device, since a new one costs more than a test
+let visits = 0;
+
 /** Waits until `read` gives the value, or a text that the pattern matches. */
 export async function eventually(read, expected) {
   const fits = seen => expected instanceof RegExp ? expected.test(seen) : isDeepStrictEqual(seen, expected);
   let seen = await read();
-  for (const end = Date.now() + PATIENCE; !fits(seen) && Date.now() < end; seen = await read()) await sleep(20);
+  for (const end = Date.now() + PATIENCE; !fits(seen) && Date.now() < end; seen = await read()) await sleep(50);
   if (!fits(seen)) assert.deepEqual(seen, expected);
 }
 
@@ -60,8 +63,10 @@ function readerOf(page) {
 /** A test that opens `address`. It also fails if the page logs an error, makes a request or takes a name as markup. */
 export function reading(title, address, use, device = DESKTOP) {
   it(title, async () => {
-    const page = await browser.newPage(device), faults = [];
-    const [file, fragment = ""] = address.split("#"), url = pathToFileURL(file).href;
+    if (!pages.has(device)) pages.set(device, await browser.newPage(device));
+    const page = pages.get(device), faults = [];
+    await page.setViewportSize(device.viewport);
+    const [file, fragment = ""] = address.split("#"), url = `${pathToFileURL(file)}?${++visits}`; // or only the fragment might change
     page.on("pageerror", error => faults.push(error.stack));
     page.on("console", message => faults.push(message.text()));
     page.on("request", request => request.url() === url || faults.push(request.url()));
@@ -73,7 +78,7 @@ export function reading(title, address, use, device = DESKTOP) {
       assert.match(await page.title(), /neap report$/);
       assert.doesNotMatch(await page.innerText("body"), /NaN|undefined|null|Infinity/);
     } finally {
-      await page.close();
+      for (const event of ["pageerror", "console", "request"]) page.removeAllListeners(event);
       assert.deepEqual(faults, []);
     }
   });
