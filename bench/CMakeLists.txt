@@ -30,13 +30,16 @@ target_compile_definitions(bench-harness PUBLIC
 target_link_libraries(bench-harness PUBLIC
     $<TARGET_NAME_IF_EXISTS:PkgConfig::apr> $<TARGET_NAME_IF_EXISTS:foonathan_memory>)
 
-# Builds the target bench-NAME, which bench/run finds as suites/NAME.
+# Builds the target bench-NAME, which bench/run finds as suites/NAME. A SLOW suite takes minutes, mostly in other
+# people's programs, so bench/run finds it only in gcc's build.
 function(neap_add_suite name)
-    cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "SOURCES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 suite SLOW "" "SOURCES;LIBRARIES")
     add_executable(bench-${name} ${suite_SOURCES})
     target_link_libraries(bench-${name} PRIVATE bench-harness ${suite_LIBRARIES})
-    set_target_properties(bench-${name} PROPERTIES
-        OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/suites)
+    if(NOT suite_SLOW OR CMAKE_C_COMPILER_ID STREQUAL GNU)
+        set_target_properties(bench-${name} PROPERTIES
+            OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/suites)
+    endif()
 endfunction()
 
 # A file in suites/ is a suite. One that needs more has a folder beside it.

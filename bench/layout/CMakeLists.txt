@@ -1,3 +1,3 @@
-neap_add_suite(layout SOURCES layout.cpp)
+neap_add_suite(layout SLOW SOURCES layout.cpp)
 target_compile_definitions(bench-layout PRIVATE NEAP_COMMAND="$<TARGET_FILE:neap-command>")
 add_dependencies(bench-layout neap-command)

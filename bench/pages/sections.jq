@@ -87,6 +87,18 @@ def headline($work; claims):
 def headlines:
     mimalloc_in("demo/combat/mean") as $mimalloc
     | table(["Work", "neap is level, or better by", "neap is worse by"]; 3;
+        headline("the program's malloc, on four games' calls";
+            ({game: "LÖVE", trace: "love"}, {game: "OpenTTD", trace: "openttd"}, {game: "Wesnoth", trace: "wesnoth"},
+             {game: "Warzone", trace: "warzone"}) as {$game, $trace}
+            | ratio($game; "malloc/trace/\($trace)"; "neap malloc")),
+        headline("the same, on 16 B to 64 KiB";
+            ratio("mean"; "malloc/mixed"; "neap malloc"),
+            ratio("footprint"; "malloc/footprint"; "neap malloc"),
+            ratio("worst call"; "malloc/worst"; "neap malloc")),
+        headline("the same, on two threads";
+            ratio("private blocks"; "malloc/threads/private"; "neap malloc"),
+            ratio("producer and consumer"; "malloc/threads/producer"; "neap malloc"),
+            ratio("handed on"; "malloc/threads/handed-on"; "neap malloc")),
         headline("a combat scene's frame: \(row("demo/combat/heap calls")
                      | "\(contender("neap").least | figure) heap calls instead of \(contender("glibc").least | figure)")";
             ratio("mean"; "demo/combat/mean"; "neap"; contender("glibc", $mimalloc)),
@@ -102,6 +114,7 @@ def headlines:
             ratio("without"; "leases/2"; "neap, no lease"; [best_peer, contender("glibc")] | unique[])),
         headline("pool";
             ratio("single calls"; "pool/single"; "neap"),
+            ratio("through a cursor"; "pool/single"; "neap cursor"),
             ratio("batches"; "pool/batches"; "neap"),
             ratio("both mixed"; "pool/mixed"; "neap"),
             ratio("called"; "pool/single/called"; "neap")),
@@ -123,7 +136,9 @@ def headlines:
             microseconds("worst call with all cold"; "heap/worst/cold")),
         headline("the same with default settings, where only neap is resident";
             microseconds("worst call"; "heap/worst/defaults"),
-            ratio("init and first fill"; "heap/load/defaults"; "neap")));
+            ratio("init and first fill"; "heap/load/defaults"; "neap")),
+        headline("recording, the cost of a heap call";
+            ("OpenTTD", "Wesnoth", "Warzone 2100") as $game | ratio($game; "a heap call in \($game)"; "neap record")));
 
 # ---- Pages ----
 

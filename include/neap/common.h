@@ -10,7 +10,7 @@
 #include <neap/layout.h>
 
 #define NEAP_VERSION_MAJOR 0
-#define NEAP_VERSION_MINOR 1
+#define NEAP_VERSION_MINOR 2
 #define NEAP_VERSION_PATCH 0
 
 NEAP_BEGIN_C_
