@@ -135,31 +135,40 @@ neap_budget neap_budgets_total(const neap_budgets *budgets) {
 
 // ---- Sizes -----------------------------------------------------------------------------------------------
 
-// A value in 1024ths, rounded to a whole number of 1 / `steps`.
-static uint64_t in_steps(uint64_t value, uint64_t steps) {
-    return (value * steps + 512) / 1024;
+// `number` / 10^`decimals` of 1024^`unit` bytes.
+typedef struct {
+    uint64_t number;
+    unsigned decimals, unit;
+} rounded_size;
+
+// In the lowest unit in which it rounds to less than 1024, with as many decimals as leave it three digits.
+static rounded_size round_size(uint64_t bytes) {
+    if (bytes < 1024)
+        return (rounded_size){bytes, 0, 0};
+    rounded_size size = {.decimals = 2, .unit = 1};
+    uint64_t in_1024ths = bytes;
+    for (; in_1024ths >= 1024 * 1024 - 512; in_1024ths /= 1024)
+        size.unit++;
+    for (uint64_t scale = 100;; scale /= 10, size.decimals--) {
+        size.number = (in_1024ths * scale + 512) / 1024;
+        if (size.number < 1000 || size.decimals == 0)
+            return size;
+    }
 }
 
 neap_size_text neap_size_as_text(uint64_t bytes) {
-    unsigned unit = 0, decimals = 0;
-    uint64_t number = bytes;
-    for (uint64_t fine = bytes; number >= 1024 && decimals == 0; fine /= 1024) {
-        unit++;
-        bool is_vast = fine >= 1 << 21;
-        decimals = is_vast ? 0 : in_steps(fine, 100) < 1000 ? 2 : in_steps(fine, 10) < 1000 ? 1 : 0;
-        number = is_vast ? fine : in_steps(fine, decimals == 2 ? 100 : decimals == 1 ? 10 : 1);
-    }
+    rounded_size rounded = round_size(bytes);
     neap_size_text size = {{0}};
     char *next = size.text;
     for (uint64_t place = 1000, left = 4; left-- > 0; place /= 10) {
-        if (number >= place || left == 0)
-            *next++ = (char)('0' + number / place % 10);
-        if (left == decimals && decimals != 0)
+        if (rounded.number >= place || left == 0)
+            *next++ = (char)('0' + rounded.number / place % 10);
+        if (left == rounded.decimals && rounded.decimals != 0)
             *next++ = '.';
     }
     *next++ = ' ';
-    if (unit != 0) {
-        *next++ = " KMGTPE"[unit];
+    if (rounded.unit != 0) {
+        *next++ = " KMGTPE"[rounded.unit];
         *next++ = 'i';
     }
     *next = 'B';

@@ -6,7 +6,7 @@ enum { ITEM = 16, CAPACITY = 40 };
 
 static alignas(16) unsigned char buffers[2][ITEM * CAPACITY];
 
-static void init_pool(neap_pool *pool, unsigned char *buffer, unsigned flags) {
+static void init_pool(neap_pool *pool, void *buffer, unsigned flags) {
     neap_desc desc = {.buffer = buffer, .size = sizeof buffers[0], .flags = flags};
     require_ok(neap_pool_init(pool, neap_layout_of(ITEM, 16), CAPACITY, &desc));
 }
