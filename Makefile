@@ -1,4 +1,4 @@
-# make demo       the combat scene and a real game's allocations, with and without neap; TRACE=FILE replays yours
+# make demo       runs a game on neap, records and reports it, and uses the library; TRACE=FILE replays your trace
 # make test       every test and example; PRESET picks another build from CMakePresets.json
 #                 ONLY=fit/heap_cases runs one program, ONLY=fit/ a folder, and CASE=resize the cases so named
 # make quick      the library's own tests, in well under a minute
@@ -20,9 +20,10 @@ program = $(patsubst test-example-%,example-%,test-$(subst /,-,$(ONLY)))
 
 .PHONY: demo test quick install bench platforms lint clean
 
+# Installing npm could take longer than all the rest, so without it the demo does without --html.
 demo:
 	@scripts/need-packages src tools traces demo
-	@tools/fetch-chart
+	@if command -v npm >/dev/null; then tools/fetch-chart; fi
 	$(call build,demo) --target demo
 
 test:

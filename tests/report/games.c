@@ -38,7 +38,7 @@ TEST(the_demo_records_both_versions_and_writes_their_reports) {
         (const char *const[]){RECORD_COMBAT, NEAP_COMMAND, COMBAT, "my reports", "--frames=60", NULL});
     require_success(run);
     assert_has(run.out, "ok    allocations, budget 0 a frame: at most 0 in 60 frames");
-    assert_true(strstr(run.err, "no chart library") ||
+    assert_true(strstr(run.err, "no chart librar") ||
                 (strstr(run.out, "my reports/malloc.html") && strstr(run.out, "my reports/neap.html")));
     g_autofree char *before = read_file("my reports/malloc.txt"), *after = read_file("my reports/neap.txt");
     assert_has(before, "animate  with_malloc.c:");
