@@ -23,6 +23,7 @@ static char *help_text(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         g_string_append_printf(text, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     g_string_append(text, "\nExample:\n"
+                          "  neap run -- ./game\n"
                           "  neap record -o game.neap --frames 600 -- ./game\n"
                           "  neap report game.neap\n"
                           "  neap check game.neap --skip 60 --max-allocs 0\n"

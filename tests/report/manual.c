@@ -1,9 +1,9 @@
-// The man page against the commands' own --help.
+// The man page and the pages in docs against the commands' own --help.
 #include "support/harness.h"
 
 #include <string.h>
 
-static const char *const commands[] = {"record", "report", "check", "diff", "layout"};
+static const char *const commands[] = {"run", "record", "report", "check", "diff", "layout"};
 
 static char *typeset(void) {
     outcome run = run_program(
@@ -40,6 +40,26 @@ TEST(each_commands_section_has_exactly_its_options) {
         g_autofree char *options = g_strndup(help.out, (size_t)(examples - help.out));
         assert_has_options_of(section, options);
         assert_has_options_of(help.out, section);
+    }
+}
+
+TEST(the_docs_have_each_commands_options) {
+    // A command, its page, and the page to which that one sends the reader for more.
+    static const char *const pages[][3] = {{"run", "malloc.md"},
+                                           {"record", "record.md"},
+                                           {"report", "report.md", "callers.md"},
+                                           {"check", "gate.md", "report.md"},
+                                           {"diff", "diff.md", "report.md"},
+                                           {"layout", "layout.md"}};
+    for (size_t i = 0; i < COUNT_OF(pages); i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (size_t j = 1; j < 3 && pages[i][j]; j++) {
+            g_autofree char *path = g_build_filename(DOCS, pages[i][j], NULL), *page = read_file(path);
+            g_string_append(text, page);
+        }
+        outcome help = NEAP(pages[i][0], "--help");
+        if (help.status == 0 || strcmp(pages[i][0], "record") != 0) // some builds cannot record
+            assert_has_options_of(text->str, help.out);
     }
 }
 

@@ -120,16 +120,16 @@ void profile_options_clear(profile_options *options) {
 }
 
 static const struct argp_option option_list[] = {
-    {"skip", OPTION_SKIP, "N", 0, "Take the first N frames as the start-up", 0},
+    {"skip", OPTION_SKIP, "N", 0, "Set the first N frames apart as the start-up", 0},
     {"range", OPTION_RANGE, "A:B", 0,
-     "Take only frames A to B, both included; either may be left out or be a marker's name", 0},
+     "Look only at frames A to B, both included. Either may be left out or be a marker's name", 0},
     {"allocator", OPTION_ALLOCATOR, "PATTERN", 0,
-     "Take the blocks of these allocators and not the general heap's; * and ? are wildcards", 0},
+     "Look at the blocks of these allocators in place of malloc's; * and ? are wildcards", 0},
     {"ignore", OPTION_IGNORE, "PATTERN", 0,
      "Leave out allocations with this function, file or library anywhere in their stack", 0},
     {"ignore-driver", OPTION_IGNORE_DRIVER, NULL, 0, "Leave out the graphics driver's allocations", 0},
     {"wrapper", OPTION_WRAPPER, "PATTERN", 0,
-     "Also look through these functions, files or libraries to their callers; * and ? are wildcards", 0},
+     "Charge the allocations of this function, file or library to its callers; * and ? are wildcards", 0},
     {"debug-dir", OPTION_DEBUG_DIR, "DIR", 0,
      "Also look in and below this folder for the recorded binaries and their debug files", 0},
     {0}};

@@ -38,30 +38,34 @@ typedef struct {
 } request;
 
 static const struct argp_option options[] = {
-    {"allow-frames", OPTION_ALLOW_FRAMES, "N[%]", 0, "Let this many of the frames be over their budgets", 0},
-    {"allow-incomplete", OPTION_ALLOW_INCOMPLETE, NULL, 0, "Judge a trace that was cut or lacks calls, too",
-     0},
+    {"allow-frames", OPTION_ALLOW_FRAMES, "N[%]", 0,
+     "Let this many frames, or this share of them, be over their budgets", 0},
+    {"allow-incomplete", OPTION_ALLOW_INCOMPLETE, NULL, 0,
+     "Judge the trace even if it was cut short or lacks calls", 0},
     {NULL, 0, NULL, 0, "Budgets, of which at least one is needed:", 1},
     {"max-allocs", OPTION_ALLOCS, "N", 0, "Allocations and resizes in a frame", 0},
-    {"max-bytes", OPTION_BYTES, "SIZE", 0, "Bytes that they ask for in a frame", 0},
+    {"max-bytes", OPTION_BYTES, "SIZE", 0, "Bytes that allocations and resizes ask for in a frame", 0},
     {"max-faults", OPTION_FAULTS, "N", 0, "Page faults in a frame", 0},
-    {"max-live", OPTION_LIVE, "SIZE", 0, "Live heap bytes at any moment of the frames", 0},
-    {"max-growth", OPTION_GROWTH, "SIZE", 0, "Live heap bytes that the frames add, from first to last", 0},
+    {"max-live", OPTION_LIVE, "SIZE", 0, "Live heap bytes at any moment after the start-up", 0},
+    {"max-growth", OPTION_GROWTH, "SIZE", 0,
+     "Growth of live heap bytes from the start-up's end to the last frame", 0},
     {"max-peak", OPTION_PEAK, "NAME=SIZE", 0, "A neap allocator's peak, in bytes or items", 0},
-    {"max-refusals", OPTION_REFUSALS, "[NAME=]N", 0, "Its refusals in a frame; without NAME, each one's", 0},
+    {"max-refusals", OPTION_REFUSALS, "[NAME=]N", 0, "Requests that a neap allocator refuses in a frame", 0},
     {"max-overflows", OPTION_OVERFLOWS, "[NAME=]N", 0,
-     "Its blocks from a fallback, which otherwise count as refusals", 0},
+     "Blocks that it takes from its fallback in a frame. Without this budget they count as refusals", 0},
     {"min-frames", OPTION_MIN_FRAMES, "N", 0, "The fewest frames that the game must have played", 0},
     {"baseline", OPTION_BASELINE, "FILE", 0,
-     "No call site, peak or growth is worse than in this trace or JSON report", 0},
+     "No call site, peak or growth may be worse than in this trace or JSON report", 0},
     {0}};
 
 static const char help[] =
     "Fail if a frame exceeds a budget, and name the frames and the call sites.\v"
-    "Without --skip, only frame 0 is start-up. SIZE is 4096, 64k, 8M, '8 MiB' or the like, in powers of "
-    "1,024. NAME may hold * and ?.\n\n"
-    "Exit status: 0 within every budget; 1 over one; 2 for a trace that is unusable, cannot vouch for its "
-    "frames, or has none left to judge.\n\n"
+    "FILE is a trace from `neap record`. The start-up is not judged; without --skip, that is only frame 0. "
+    "A SIZE is written as 4096, 64k, 8M or '8 MiB', in powers of 1,024. A NAME may hold * and ?. Without "
+    "one, "
+    "the budget holds for each allocator.\n\n"
+    "Exit status: 0 if the trace is within every budget, 1 if it is over one, and 2 if it is unreadable, is "
+    "incomplete, or has no frames left to judge.\n\n"
     "Examples:\n"
     "  neap check game.neap --skip 60 --max-allocs 0\n"
     "  neap check game.neap --max-bytes 64k --max-faults 10 --ignore-driver\n"
@@ -69,14 +73,6 @@ static const char help[] =
     "  neap check game.neap --skip 60 --max-live 512M --max-growth 1M\n"
     "  neap check game.neap --baseline main.json --min-frames 600\n"
     "  neap check game.neap --max-peak 'frame/*=8M' --max-refusals 0";
-
-static uint64_t size_argument(struct argp_state *state, const char *option, const char *text) {
-    uint64_t size = 0;
-    if (!read_size_argument(state, text, &size))
-        argp_error(state, "%s takes a size such as 4096, 64k or 8 MiB, not \"%s\"", option,
-                   intern_printable(text));
-    return size;
-}
 
 static budget allocator_budget(struct argp_state *state, budget_kind kind, const char *argument) {
     const char *equals = strrchr(argument, '=');

@@ -39,3 +39,12 @@ bool read_size_argument(struct argp_state *state, const char *text, uint64_t *by
     state->next++;
     return true;
 }
+
+uint64_t size_argument(struct argp_state *state, const char *option, const char *text) {
+    uint64_t bytes = 0;
+    if (!read_size_argument(state, text, &bytes)) {
+        g_autofree char *shown = printable(text);
+        argp_error(state, "%s takes a size such as 4096, 64k, 8 MiB or 1.5G, not \"%s\"", option, shown);
+    }
+    return bytes;
+}

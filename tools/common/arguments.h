@@ -16,4 +16,7 @@ uint64_t count_argument(struct argp_state *state, const char *option, const char
 /// the next argument, unless a file has that name.
 bool read_size_argument(struct argp_state *state, const char *text, uint64_t *bytes);
 
+/// The same, with a usage error for what is no size.
+uint64_t size_argument(struct argp_state *state, const char *option, const char *text);
+
 #endif

@@ -22,7 +22,7 @@ typedef struct {
 enum { OPTION_FRAMES = 256, OPTION_FRAME_FUNCTION, OPTION_ALLOCATOR };
 
 static const struct argp_option options[] = {
-    {"output", 'o', "FILE", 0, "Write the trace here; by default to PROGRAM.neap", 0},
+    {"output", 'o', "FILE", 0, "Write the trace to this file. The default is PROGRAM.neap", 0},
     {"frames", OPTION_FRAMES, "N", 0, "End the program after N frames, and exit with 0", 0},
     {"frame-function", OPTION_FRAME_FUNCTION, "SYMBOL", 0,
      "End a frame at each call of this function of a shared library, and nowhere else", 0},
@@ -31,15 +31,16 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static const char help[] = "Run a program, and record its heap calls and frames.\v"
-                           "A frame ends at a present call of SDL, GLX, EGL, GLFW or Vulkan, or at "
-                           "neap_trace_end_frame or neap_telemetry_end_frame. "
-                           "If COMMAND starts other programs, the one with the most frames is recorded. "
-                           "Output, signals and the exit status pass through.\n\n"
-                           "Examples:\n"
-                           "  neap record -- ./game --level 3\n"
-                           "  neap record -o title.neap --frames 600 -- ./launch.sh\n"
-                           "  neap record --frame-function game_update -- ./host libgame.so";
+static const char help[] =
+    "Run a program, and record its heap calls and frames in a trace for `neap report`.\v"
+    "A frame ends at a present call of SDL, GLX, EGL, GLFW or Vulkan, or at "
+    "neap_trace_end_frame or neap_telemetry_end_frame. "
+    "If COMMAND starts other programs, the one with the most frames is recorded. "
+    "Output, signals and the exit status pass through.\n\n"
+    "Examples:\n"
+    "  neap record -- ./game --level 3\n"
+    "  neap record -o title.neap --frames 600 -- ./launch.sh\n"
+    "  neap record --frame-function game_update -- ./host libgame.so";
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     arguments *parsed = state->input;

@@ -35,25 +35,29 @@ typedef struct {
 } request;
 
 static const struct argp_option options[] = {
-    {"top", OPTION_TOP, "N", 0, "List N call sites or callers, instead of the few that fit", 0},
-    {NULL, 0, NULL, 0, "Instead of the screen (- as OUT is the standard output):", 1},
+    {"top", OPTION_TOP, "N", 0, "List N call sites or callers, instead of the few that fit a screen", 0},
+    {NULL, 0, NULL, 0,
+     "Instead of the summary, one of these (OUT is a file, or - for the standard output):", 1},
     {"live", FORM_LIVE, NULL, 0, "Print who holds the memory: the peak, growth and leaks", 0},
     {"advice", FORM_ADVICE, NULL, 0, "Print what to change, with the lines of neap to write", 0},
     {"callers", FORM_CALLERS, NULL, 0, "Print the call tree", 0},
     {"folded", FORM_FOLDED, "OUT", 0, "Write the call tree as folded stacks, for flame graph tools", 0},
     {"json", FORM_JSON, NULL, 0, "Print every frame and call site as JSON", 0},
-    {"html", FORM_HTML, "OUT", 0, "Write one page that works offline", 0},
+    {"html", FORM_HTML, "OUT", 0, "Write one web page with a timeline and a flame graph, which works offline",
+     0},
     {"perfetto", FORM_PERFETTO, "OUT", 0, "Write Chrome trace events, for Perfetto", 0},
     {"text", FORM_TEXT, "OUT", 0, "Write every heap call as text, for the benchmarks to replay", 0},
-    {NULL, 0, NULL, 0, "For the call tree (alone, each implies --callers):", 2},
-    {"by", OPTION_BY, "WEIGHT", 0, "Weigh it by allocs (the default), bytes, time or live", 0},
+    {NULL, 0, NULL, 0, "For the call tree of --callers or --folded:", 2},
+    {"by", OPTION_BY, "WEIGHT", 0,
+     "Count allocs (the default), bytes, time, or the bytes that are still live", 0},
     {"bottom-up", OPTION_BOTTOM_UP, NULL, 0, "Begin at the functions that allocate, and go to their callers",
      0},
     {0}};
 
 static const char help[] =
     "Show which allocations eat the frame, and what to do about each.\v"
-    "Without --skip, the start-up is frame 0 and any early frames that allocate far more than the rest.\n\n"
+    "FILE is a trace from `neap record`. The start-up, in which the game loads, is shown apart. Without "
+    "--skip, that is frame 0 and any early frames that allocate far more than the rest.\n\n"
     "Examples:\n"
     "  neap report game.neap\n"
     "  neap report game.neap --skip 120 --html report.html\n"

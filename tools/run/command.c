@@ -21,29 +21,21 @@ enum { OPTION_RESIDENT = 256, OPTION_MAX };
 
 static const struct argp_option options[] = {
     {"resident", OPTION_RESIDENT, "SIZE", 0,
-     "Make this much of the heap resident at the start, and keep it so. With 0, malloc starts no thread", 0},
-    {"max", OPTION_MAX, "SIZE", 0, "Let malloc return NULL before it takes more than this from the system",
+     "Put this much of the heap in RAM at the start, so that using it takes no page fault. With 0, malloc "
+     "starts no background thread",
      0},
+    {"max", OPTION_MAX, "SIZE", 0, "Take no more than this from the system. Past it, malloc returns NULL", 0},
     {0},
 };
 
 static const char help[] =
     "Run a program with neap as its malloc and operator new.\v"
-    "A SIZE is bytes, or has a unit: 512M, 1.5G. It holds for each process that COMMAND "
-    "starts. Output, signals and the exit status are the program's own.\n\n"
+    "A SIZE is bytes, or has a unit: 512M, 1.5G. Each process that COMMAND starts "
+    "has the whole size to itself. Output, signals and the exit status are the program's own.\n\n"
     "Examples:\n"
     "  neap run -- ./game --level 3\n"
     "  neap run --resident 512M --max 2G -- ./game\n"
     "  neap record -- neap run -- ./game";
-
-static uint64_t size_argument(struct argp_state *state, const char *option, const char *text) {
-    uint64_t bytes;
-    if (!read_size_argument(state, text, &bytes)) {
-        g_autofree char *shown = printable(text);
-        argp_error(state, "%s takes a size such as 512M or 1.5G, not \"%s\"", option, shown);
-    }
-    return bytes;
-}
 
 static void check_sizes(struct argp_state *state, const arguments *parsed) {
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
