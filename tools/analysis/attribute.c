@@ -4,6 +4,8 @@
 #include "analysis/reported.h"
 #include "analysis/wrappers.h"
 
+#include <string.h>
+
 // What a walk outward along a stack has found so far.
 typedef struct {
     const call *at, *via;
@@ -44,14 +46,19 @@ static finding walk(call_namer *namer, trace_stack stack) {
     return found.at ? found : innermost;
 }
 
-static site site_of(finding found) {
+static const call *site_call(finding found) {
     static const call nowhere = {.source.function = "[no stack]", .module = ""};
-    site result = {.at = found.at ? *found.at : nowhere, .is_driver = found.driver != NULL};
+    return found.at ? found.at : &nowhere;
+}
+
+static const char *via_name(finding found) {
     if (found.driver && found.driver != found.at)
-        result.via = g_intern_string(base_name(found.driver->module));
-    else if (found.via)
-        result.via = found.via->source.function;
-    return result;
+        return g_intern_string(base_name(found.driver->module));
+    return found.via ? found.via->source.function : NULL;
+}
+
+static site site_of(finding found) {
+    return (site){.at = *site_call(found), .via = via_name(found), .is_driver = found.driver != NULL};
 }
 
 site site_of_stack(const trace_survey *survey, call_namer *namer, uint32_t stack) {
@@ -63,12 +70,27 @@ site site_of_stack(const trace_survey *survey, call_namer *namer, uint32_t stack
 
 // What makes a site. Copies of one line, as inlining and unrolling make them, are one. The strings are
 // interned, so keys can be compared as bytes.
-static GBytes *key_of(const site *which) {
-    const call *at = &which->at;
-    uint64_t key[] = {(uintptr_t)at->module,      (uintptr_t)at->source.function,
-                      (uintptr_t)at->source.file, at->source.line ? at->source.line : at->offset,
-                      (uintptr_t)which->via,      which->is_driver};
-    return g_bytes_new(key, sizeof key);
+typedef struct {
+    uint64_t parts[6];
+} site_key;
+
+static site_key key_of(finding found) {
+    const call *at = site_call(found);
+    return (site_key){{(uintptr_t)at->module, (uintptr_t)at->source.function, (uintptr_t)at->source.file,
+                       at->source.line ? at->source.line : at->offset, (uintptr_t)via_name(found),
+                       found.driver != NULL}};
+}
+
+static unsigned hash_key(const void *data) {
+    const site_key *key = data;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(key->parts); i++)
+        hash = hash * 31 + key->parts[i];
+    return (unsigned)hash;
+}
+
+static gboolean is_same_key(const void *left, const void *right) {
+    return memcmp(left, right, sizeof(site_key)) == 0;
 }
 
 site_stack *attribute_stacks(const trace_survey *survey, call_namer *namer, GArray *sites) {
@@ -76,21 +98,20 @@ site_stack *attribute_stacks(const trace_survey *survey, call_namer *namer, GArr
     mark_wrappers(survey, namer);
     uint32_t count = survey->stacks->len;
     site_stack *stacks = g_new0(site_stack, count);
-    g_autoptr(GHashTable) indices =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_autoptr(GHashTable) indices = g_hash_table_new_full(hash_key, is_same_key, g_free, NULL);
     for (uint32_t i = 0; i < count; i++) {
         if (i % 1024 == 1023)
             progress_show("Naming the call sites", (double)i / count);
         if (g_array_index(survey->stacks, stack_use, i).allocs == 0)
             continue;
         finding found = walk(namer, trace_get_stack(survey->reader, i));
-        site candidate = site_of(found);
-        g_autoptr(GBytes) key = key_of(&candidate);
+        site_key key = key_of(found);
         void *index;
-        if (!g_hash_table_lookup_extended(indices, key, NULL, &index)) {
+        if (!g_hash_table_lookup_extended(indices, &key, NULL, &index)) {
             index = GUINT_TO_POINTER(sites->len);
-            g_hash_table_insert(indices, g_steal_pointer(&key), index);
-            g_array_append_val(sites, candidate);
+            g_hash_table_insert(indices, g_memdup2(&key, sizeof key), index);
+            site added = site_of(found);
+            g_array_append_val(sites, added);
         }
         stacks[i] = (site_stack){.number = i, .site = GPOINTER_TO_UINT(index), .site_depth = found.depth};
     }

@@ -141,6 +141,7 @@ bool measure_profile(profile *run, const char *path, site_stack *stacks, uint32_
     trace_pass pass;
     if (!pass_begin(&pass, path, run->survey.choice, "Following the blocks"))
         return false;
+    trace_skip_stacks(pass.reader);
     g_autoptr(GArray) blocks = g_array_new(FALSE, TRUE, sizeof(live_block));
     player p = {.now = {.run = run, .stacks = stacks, .end = end}, .blocks = blocks};
     p.may_have_stalls = !trace_get_info(run->survey.reader)->has_kernel_events;

@@ -48,7 +48,7 @@ static site_state *state_in_frame(meter *m, uint32_t index) {
 // ---- Events ----
 
 // Counts an allocation or a resize at its site.
-static site_figures *count_call(meter *m, const trace_event *event) {
+static inline site_figures *count_call(meter *m, const trace_event *event) {
     site_stack *stack = &m->now->stacks[event->stack];
     stack->allocs += m->now->is_judged;
     stack->startup_allocs += m->now->is_startup;
@@ -77,7 +77,7 @@ static site_figures *count_call(meter *m, const trace_event *event) {
 }
 
 // Charges a block's new size to its site.
-static void hold(meter *m, const live_block *held, uint64_t size) {
+static inline void hold(meter *m, const live_block *held, uint64_t size) {
     uint64_t padded = padded_size(held, size);
     site_state *state = state_in_frame(m, held->site);
     state->arena_bytes += padded;

@@ -22,7 +22,7 @@ typedef struct {
     uint32_t part_count;
 } meter;
 
-static part *part_in_frame(meter *m, uint32_t stack) {
+static inline part *part_in_frame(meter *m, uint32_t stack) {
     if (m->part_of[stack] == 0) {
         m->parts[m->part_count] = (part){.share.stack = stack};
         m->part_of[stack] = ++m->part_count;
@@ -30,7 +30,7 @@ static part *part_in_frame(meter *m, uint32_t stack) {
     return &m->parts[m->part_of[stack] - 1];
 }
 
-static part *count_call(meter *m, const trace_event *event) {
+static inline part *count_call(meter *m, const trace_event *event) {
     part *caller = part_in_frame(m, event->stack);
     caller->share.allocs++;
     caller->share.ns += event->ns;

@@ -11,7 +11,7 @@ typedef struct {
     GArray *threads; // of thread_time: which of them ends a frame is only known at its end
 } meter;
 
-static thread_time *time_of(const meter *m, uint32_t thread) {
+static inline thread_time *time_of(const meter *m, uint32_t thread) {
     if (thread >= m->threads->len)
         g_array_set_size(m->threads, thread + 1);
     thread_time *time = &g_array_index(m->threads, thread_time, thread);

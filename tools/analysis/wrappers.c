@@ -1,8 +1,6 @@
-// Sorted by their places, the stacks form a tree of callers: those that share their first `depth` places are
-// neighbours. Each node is judged by the sizes that its children asked for.
+// The stacks form a tree of callers, in which a node has those that share their first `depth` places. Each
+// node is judged by the sizes that its children asked for.
 #include "analysis/wrappers.h"
-
-#include "analysis/spread.h"
 
 enum {
     MAX_DEPTH = 12, // of the tree
@@ -15,8 +13,9 @@ enum {
 };
 
 typedef struct {
-    trace_stack stack;
-    stack_use use;
+    uint64_t caller; // stands for its place at the depth in hand; 0 if it ends before that
+    const trace_place *places;
+    uint32_t depth, number;
 } used_stack;
 
 typedef struct {
@@ -24,18 +23,39 @@ typedef struct {
     int reach; // above 0 for a wrapper
 } verdict;
 
-static int compare_at(const used_stack *left, const used_stack *right, uint32_t depth) {
-    if (depth >= left->stack.depth || depth >= right->stack.depth)
-        return (depth < left->stack.depth) - (depth < right->stack.depth);
-    trace_place a = left->stack.places[depth], b = right->stack.places[depth];
-    return a.module != b.module ? compare_numbers(a.module, b.module) : compare_numbers(a.offset, b.offset);
+static void swap(used_stack *left, used_stack *right) {
+    used_stack kept = *left;
+    *left = *right;
+    *right = kept;
 }
 
-static int compare_stacks(const void *a, const void *b) {
-    int order = 0;
-    for (uint32_t depth = 0; depth < MAX_DEPTH && order == 0; depth++)
-        order = compare_at(a, b, depth);
-    return order;
+// Most stacks have one of a few callers. A three-way quicksort is done with those in one round, unlike qsort.
+static void sort_by_caller(used_stack *first, used_stack *end) {
+    while (end - first > 1) {
+        ptrdiff_t count = end - first;
+        uint64_t pivot = first[count < 64 ? count / 2 : g_random_int() % count].caller;
+        used_stack *low = first, *high = end;
+        for (used_stack *next = first; next < high;) {
+            if (next->caller > pivot)
+                swap(next, --high);
+            else if (next->caller < pivot)
+                swap(next++, low++);
+            else
+                next++;
+        }
+        sort_by_caller(first, low);
+        first = high;
+    }
+}
+
+static void group_by_caller(used_stack *stacks, size_t count, uint32_t depth) {
+    for (used_stack *next = stacks; next < stacks + count; next++) {
+        next->caller = 0;
+        if (depth < MIN(next->depth, MAX_DEPTH))
+            next->caller =
+                ((uint64_t)next->places[depth].module << 48 ^ next->places[depth].offset) | 1ULL << 63;
+    }
+    sort_by_caller(stacks, stacks + count);
 }
 
 static void add_use(stack_use *sum, stack_use use) {
@@ -94,36 +114,39 @@ static int judge_place(call_namer *namer, trace_place place, const evidence *fou
 }
 
 // Judges the last of the `depth` places that these stacks share, and all their callers.
-static verdict judge(call_namer *namer, const used_stack *stacks, size_t count, uint32_t depth) {
+static verdict judge(call_namer *namer, const stack_use *uses, used_stack *stacks, size_t count,
+                     uint32_t depth) {
     if (count == 1)
-        return (verdict){stacks->use, 0};
+        return (verdict){uses[stacks->number], 0};
+    group_by_caller(stacks, count, depth);
     verdict result = {0};
     evidence found = {0};
     int callers_reach = 0;
     for (size_t first = 0, end = 1; first < count; first = end++) {
-        if (depth == MAX_DEPTH || depth == stacks[first].stack.depth) {
-            add_use(&result.use, stacks[first].use);
+        if (stacks[first].caller == 0) {
+            add_use(&result.use, uses[stacks[first].number]);
             continue;
         }
-        while (end < count && compare_at(&stacks[first], &stacks[end], depth) == 0)
+        while (end < count && stacks[end].caller == stacks[first].caller)
             end++;
-        verdict caller = judge(namer, stacks + first, end - first, depth + 1);
+        verdict caller = judge(namer, uses, stacks + first, end - first, depth + 1);
         add_use(&result.use, caller.use);
-        weigh_caller(&found, stacks[first].stack.places[depth], caller.use);
+        weigh_caller(&found, stacks[first].places[depth], caller.use);
         callers_reach = MAX(callers_reach, caller.reach);
     }
     if (depth > 0 && (found.weight >= EVIDENCE_IF_NAMELESS || callers_reach > 1))
-        result.reach = judge_place(namer, stacks->stack.places[depth - 1], &found, callers_reach);
+        result.reach = judge_place(namer, stacks->places[depth - 1], &found, callers_reach);
     return result;
 }
 
 void mark_wrappers(const trace_survey *survey, call_namer *namer) {
+    const stack_use *uses = (const void *)survey->stacks->data;
     g_autoptr(GArray) stacks = g_array_new(FALSE, FALSE, sizeof(used_stack));
     for (uint32_t i = 0; i < survey->stacks->len; i++) {
-        used_stack used = {trace_get_stack(survey->reader, i), g_array_index(survey->stacks, stack_use, i)};
-        if (used.use.allocs > 0)
-            g_array_append_val(stacks, used);
+        trace_stack stack = trace_get_stack(survey->reader, i);
+        if (uses[i].allocs > 0)
+            g_array_append_vals(stacks, &(used_stack){0, stack.places, stack.depth, i}, 1);
     }
-    g_array_sort(stacks, compare_stacks);
-    judge(namer, (used_stack *)(void *)stacks->data, stacks->len, 0);
+    if (stacks->len > 0)
+        judge(namer, uses, &g_array_index(stacks, used_stack, 0), stacks->len, 0);
 }

@@ -48,7 +48,7 @@ static uint64_t jump_target(Dwfl_Module *module, span function) {
 }
 
 // libdwfl's own look-up scans every symbol, and settles for the nearest.
-symbol_table *symbol_table_new(Dwfl_Module *module) {
+symbol_table *symbol_table_new(Dwfl_Module *module, bool has_debug_info) {
     symbol_table *table = g_new(symbol_table, 1);
     table->functions = g_array_new(FALSE, FALSE, sizeof(function_symbol));
     table->jumps = g_array_new(FALSE, FALSE, sizeof(jump));
@@ -62,7 +62,7 @@ symbol_table *symbol_table_new(Dwfl_Module *module) {
             continue;
         function_symbol function = {{address, address + symbol.st_size}, name, GELF_ST_BIND(symbol.st_info)};
         g_array_append_val(table->functions, function);
-        uint64_t target = jump_target(module, function.addresses);
+        uint64_t target = has_debug_info ? jump_target(module, function.addresses) : 0;
         if (target)
             g_array_append_vals(table->jumps, &(jump){{target, target + 1}, function}, 1);
     }

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct symbol_table symbol_table;
 
 /// It lasts no longer than the module.
-symbol_table *symbol_table_new(Dwfl_Module *module);
+symbol_table *symbol_table_new(Dwfl_Module *module, bool has_debug_info);
 void symbol_table_free(symbol_table *table);
 unsigned symbol_table_size(const symbol_table *table);
 

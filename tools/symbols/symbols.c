@@ -114,7 +114,7 @@ static const char *find_flaw(symbol_search *search, module_symbols *symbols, Dwf
     return NULL;
 }
 
-static module_symbols *open_file(symbol_search *search, const char *path) {
+static module_symbols *open_file(symbol_search *search, const char *path, bool wants_lines) {
     Dwfl *session = dwfl_begin(&search->callbacks);
     Dwfl_Module *module = dwfl_report_elf(session, path, path, -1, 0, true);
     dwfl_report_end(session, NULL, NULL);
@@ -125,10 +125,10 @@ static module_symbols *open_file(symbol_search *search, const char *path) {
     }
     module_symbols *symbols = g_new(module_symbols, 1);
     *symbols = (module_symbols){.session = session, .shared_descriptor = -1};
-    Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
-    symbols->flaw = find_flaw(search, symbols, module, dwarf);
+    Dwarf *dwarf = wants_lines ? dwfl_module_getdwarf(module, &bias) : NULL;
+    symbols->flaw = wants_lines ? find_flaw(search, symbols, module, dwarf) : NULL;
     symbols->debug = dwarf && !symbols->flaw ? debug_info_new(dwarf, bias) : NULL;
-    symbols->functions = symbol_table_new(module);
+    symbols->functions = symbol_table_new(module, symbols->debug != NULL);
     return symbols;
 }
 
@@ -151,7 +151,7 @@ static bool has_lines(const module_symbols *symbols) {
 
 // Returns the one of `best` and the file at `path` that knows more, and closes the other.
 static module_symbols *try_file(symbol_search *search, module_symbols *best, const char *path) {
-    module_symbols *other = path && !has_lines(best) ? open_file(search, path) : NULL;
+    module_symbols *other = path && !has_lines(best) ? open_file(search, path, true) : NULL;
     bool is_better = other && (!best || other->debug ||
                                symbol_table_size(other->functions) > symbol_table_size(best->functions));
     module_symbols_close(is_better ? best : other);
@@ -172,8 +172,10 @@ static const char *check_recorded_file(trace_module module) {
 module_symbols *module_symbols_open(symbol_search *search, trace_module module, const char **problem) {
     const char *identity = module_identity(module);
     *problem = check_recorded_file(module);
-    module_symbols *best = *problem ? NULL : open_file(search, module.path);
-    if (has_lines(best) || (best && !*identity) || !g_path_is_absolute(module.path))
+    // Every stack passes through the C library, whose lines nobody acts on, and which take long to unpack.
+    bool wants_lines = !g_str_has_suffix(module.path, "/libc.so.6");
+    module_symbols *best = *problem ? NULL : open_file(search, module.path, wants_lines);
+    if (has_lines(best) || (best && (!*identity || !wants_lines)) || !g_path_is_absolute(module.path))
         return best;
 
     // A game that reloads a library often loads a copy, and removes that.

@@ -28,12 +28,14 @@ static void read_thread(trace_reader *reader) {
 
 static void read_stack(trace_reader *reader) {
     uint32_t depth = get_below(reader, COLUMN_DETAILS, TRACE_MAX_DEPTH + 1);
-    trace_place *places = g_new(trace_place, depth);
+    trace_place places[TRACE_MAX_DEPTH];
     for (uint32_t i = 0; i < depth; i++) {
         places[i].module = get_below(reader, COLUMN_DETAILS, (uint64_t)reader->modules->len + 1) - 1;
         places[i].offset = get_detail(reader);
     }
-    trace_stack stack = {places, depth};
+    trace_stack stack = {0};
+    if (!reader->skips_stacks)
+        stack = (trace_stack){g_memdup2(places, depth * sizeof *places), depth};
     reader->info.stack_count = g_array_append_val(reader->stacks, stack)->len;
 }
 
@@ -110,7 +112,8 @@ static void skip_record(trace_reader *reader, unsigned kind) {
 
 // ---- Records that are events -----------------------------------------------------------------------------
 
-static inline void read_call(trace_reader *reader, trace_event_kind kind, trace_event *event) {
+static inline __attribute__((always_inline)) void read_call(trace_reader *reader, trace_event_kind kind,
+                                                            trace_event *event) {
     *event = (trace_event){.kind = kind, .thread = reader->thread};
     event->stack = get_below(reader, COLUMN_STACKS, reader->info.stack_count);
     event->ns = get_below(reader, COLUMN_TIMES, UINT64_C(1) << 32);
@@ -168,24 +171,18 @@ static void read_frame(trace_reader *reader, trace_event *event) {
     }
 }
 
-// Whether the record was an event.
-static inline bool read_record(trace_reader *reader, trace_event *event) {
-    unsigned kind = *reader->columns[COLUMN_RECORDS].begin++;
+// These two return whether the record was an event. The rare kinds are kept out of trace_next's loop.
+static __attribute__((noinline)) bool read_rare_record(trace_reader *reader, unsigned kind,
+                                                       trace_event *event) {
     if (kind > RECORD_END && reader->source.version == 1)
         return refuse(reader, "has a record of no known kind");
     switch (kind) {
-    case RECORD_ALLOC:
-        read_call(reader, TRACE_ALLOC, event);
-        return reader->gives_heap;
     case RECORD_ALIGNED_ALLOC:
         read_call(reader, TRACE_ALLOC, event);
         event->align = UINT32_C(1) << get_below(reader, COLUMN_DETAILS, 32);
         return reader->gives_heap;
     case RECORD_RESIZE:
         read_call(reader, TRACE_RESIZE, event);
-        return reader->gives_heap;
-    case RECORD_FREE:
-        read_call(reader, TRACE_FREE, event);
         return reader->gives_heap;
     case RECORD_FRAME:
         read_frame(reader, event);
@@ -233,13 +230,24 @@ static inline bool read_record(trace_reader *reader, trace_event *event) {
     }
 }
 
+static inline bool read_record(trace_reader *reader, trace_event *event) {
+    unsigned kind = *reader->columns[COLUMN_RECORDS].begin++;
+    if (kind == RECORD_ALLOC)
+        read_call(reader, TRACE_ALLOC, event);
+    else if (kind == RECORD_FREE)
+        read_call(reader, TRACE_FREE, event);
+    else
+        return read_rare_record(reader, kind, event);
+    return reader->gives_heap;
+}
+
 // ---- The stream ------------------------------------------------------------------------------------------
 
 static bool has_record(const trace_reader *reader) {
     return reader->columns[COLUMN_RECORDS].begin != reader->columns[COLUMN_RECORDS].end;
 }
 
-static void next_chunk(trace_reader *reader, GError **error) {
+static __attribute__((noinline)) void next_chunk(trace_reader *reader, GError **error) {
     for (int i = 0; i < COLUMN_COUNT; i++)
         if (reader->columns[i].begin != reader->columns[i].end) {
             refuse(reader, "has values that no record uses");
@@ -334,6 +342,10 @@ void trace_close(trace_reader *reader) {
     g_string_chunk_free(reader->texts);
     g_free(reader->numbers.blocks);
     g_free(reader);
+}
+
+void trace_skip_stacks(trace_reader *reader) {
+    reader->skips_stacks = true;
 }
 
 const trace_info *trace_get_info(const trace_reader *reader) {

@@ -97,6 +97,9 @@ void trace_choice_learn(trace_choice *choice, trace_reader *reader);
 /// Before the first trace_next. The choice must outlast the reading.
 void trace_choose(trace_reader *reader, const trace_choice *choice);
 
+/// For a further reading, whose stacks are known: from here on trace_get_stack gives empty ones.
+void trace_skip_stacks(trace_reader *reader);
+
 /// False at the end, and with `error` set for a damaged file. A file that was cut just ends.
 bool trace_next(trace_reader *reader, trace_event *event, GError **error);
 

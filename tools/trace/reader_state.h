@@ -28,7 +28,7 @@ struct trace_reader {
     GPtrArray *command;
     GArray *modules, *stacks, *allocators; // of trace_module, trace_stack and trace_sample
     GArray *gaps;                          // of trace_gap
-    bool skipped_vital_record;
+    bool skipped_vital_record, skips_stacks;
     uint32_t thread, thread_count;
     uint64_t frame_count;
     trace_frame frame;
@@ -63,9 +63,14 @@ static __attribute__((noinline, unused)) uint64_t get_long_number(trace_reader *
 
 static inline uint64_t get_number(trace_reader *reader, column_name name) {
     column *from = &reader->columns[name];
-    if (from->begin != from->end && *from->begin < 0x80)
-        return *from->begin++;
-    return get_long_number(reader, from);
+    if ((uintptr_t)from->end - (uintptr_t)from->begin < 2)
+        return get_long_number(reader, from);
+    unsigned low = from->begin[0], high = from->begin[1];
+    if (low & high & 0x80)
+        return get_long_number(reader, from);
+    unsigned has_high = low >> 7; // as often as not, so it gets no branch
+    from->begin += 1 + has_high;
+    return (low & 0x7f) | (high << 7) * has_high;
 }
 
 static inline uint32_t get_below(trace_reader *reader, column_name name, uint64_t limit) {
