@@ -50,6 +50,7 @@ static unsigned noise(unsigned frame) {
     return frame * 2654435761U >> 27;
 }
 
+SHAPE(every_frame, frame)
 SHAPE(every_fourth_frame, frame / 4)
 SHAPE(once_a_second, frame / 60)
 SHAPE(from_halfway, frame > frames / 2 ? frame - frames / 2 : 0)
@@ -57,6 +58,7 @@ SHAPE(under_a_sawtooth, frame + frame % 10 * 5)
 SHAPE(beside_a_load, frame + (frame > frames * 3 / 5 ? 5000 : 0))
 
 SHAPE(cache, MIN(frame, frames * 7 / 10))
+SHAPE(cache_that_fills_late, MIN(frame, frames * 82 / 100))
 SHAPE(slowing_cache, (unsigned)(500 * (1 - exp(-5.0 * frame / frames))))
 SHAPE(short_sawtooth, frame % 20)
 SHAPE(long_sawtooth, frame % (frames * 2 / 5))
@@ -76,6 +78,7 @@ TEST(a_game_that_leaks_a_mebibyte_every_fourth_frame_is_named_on_the_first_scree
 }
 
 TEST(a_leak_has_its_rate_also_if_it_is_slow_late_or_among_other_blocks) {
+    assert_rate(every_frame, 1, 0);
     assert_rate(every_fourth_frame, 0.25, 0.02);
     assert_rate(once_a_second, 1 / 60.0, 0.15);
     assert_rate(from_halfway, 1, 0.15);
@@ -84,8 +87,8 @@ TEST(a_leak_has_its_rate_also_if_it_is_slow_late_or_among_other_blocks) {
 }
 
 TEST(a_cache_a_sawtooth_a_load_and_jitter_are_not_steady_growth) {
-    shape *shapes[] = {cache,      slowing_cache,        short_sawtooth, long_sawtooth,
-                       level_load, slow_load_at_the_end, three_loads,    jitter};
+    shape *shapes[] = {cache,      cache_that_fills_late, slowing_cache, short_sawtooth, long_sawtooth,
+                       level_load, slow_load_at_the_end,  three_loads,   jitter};
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         assert_rate(shapes[i], 0, 0);
     play_shape(level_load, 100, KIB);

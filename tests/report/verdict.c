@@ -98,6 +98,53 @@ TEST(a_rare_leak_comes_first) {
     assert_lacks(screen, "Nothing");
 }
 
+static void play_seldom_leak(unsigned frame) {
+    if (frame % 13 == 0 && frame > 0)
+        play_alloc("snapshot < main", 1 << 20);
+}
+
+static void play_early_load(unsigned frame) {
+    if (frame < 6)
+        play_alloc("stream_in < main", 1 << 20);
+}
+
+TEST(what_may_be_a_leak_is_not_called_nothing) {
+    assert_has(text_at(report_of(play_seldom_leak), "verdict.action"),
+               "Record for longer, to tell whether snapshot leaks: it gained 3 MiB");
+    assert_text(report_of(play_early_load), "verdict.next_step", "nothing");
+}
+
+static void play_slight_leak(unsigned frame) {
+    (void)frame;
+    play_temporaries("format < main", 603, 199);
+    play_alloc("format < main", 603);
+}
+
+TEST(a_busy_site_that_also_leaks_keeps_its_advice) {
+    json_t *report = report_of(play_slight_leak);
+    assert_text(report, "verdict.action", "Find out why format holds 603 B more each frame.");
+    assert_text(site_in(report, "format"), "advice.kind", "frame_arena");
+    assert_text(
+        site_in(report, "format"), "advice.exceptions.1",
+        "It holds 603 B more each frame, and 24.1 KiB in 41 blocks at the end: stop that growth first");
+}
+
+static void play_jobs(unsigned frame) {
+    (void)frame;
+    play_temporaries("hud < main", 8, 10);
+    play_call.thread = 1;
+    play_temporaries("job", 8, 2000);
+    play_call.thread = 0;
+    frame_end.cpu_ns = FRAME_NS / 16;
+}
+
+TEST(the_heap_time_of_worker_threads_counts_too) {
+    json_t *report = report_of(play_jobs);
+    assert_has(text_at(report, "verdict.cost"), "takes 1 us of a usual frame");
+    assert_has(text_at(report, "verdict.cost"), "It usually takes 200 us more on other threads.");
+    assert_text(report, "verdict.next_step", "run");
+}
+
 static void play_turnover(unsigned frame) {
     static uint64_t loaded[FRAMES + 1];
     for (unsigned i = 1; frame == 0 && i <= FRAMES; i++)
@@ -149,7 +196,8 @@ TEST(bursts_are_listed_apart_and_count_in_no_saving) {
     assert_has(screen, "     9.75  spawn");
     assert_has(screen, "      639  autosave");
     assert_has(screen, "Its 1,878 allocations come in only 3 of 40 frames, up to 639 in frame 39.");
-    assert_has(screen, "The advice for 1 site would save 9.75 of");
+    assert_has(screen,
+               "The advice for 1 site would save 9.75 of the game's 9.75 allocations a frame outside bursts");
 }
 
 static void play_libraries(unsigned frame) {
@@ -219,6 +267,9 @@ int main(void) {
         cmocka_unit_test(a_hitch_with_page_faults_gets_resident_pages_for_the_peak),
         cmocka_unit_test(one_function_whose_blocks_all_die_in_their_frame_gets_a_scope),
         cmocka_unit_test(a_rare_leak_comes_first),
+        cmocka_unit_test(what_may_be_a_leak_is_not_called_nothing),
+        cmocka_unit_test(a_busy_site_that_also_leaks_keeps_its_advice),
+        cmocka_unit_test(the_heap_time_of_worker_threads_counts_too),
         cmocka_unit_test(slight_growth_that_others_make_up_for_is_no_next_step),
         cmocka_unit_test(a_game_with_every_trouble_still_fits_one_screen),
         cmocka_unit_test(bursts_are_listed_apart_and_count_in_no_saving),

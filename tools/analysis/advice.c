@@ -4,8 +4,6 @@
 #include "analysis/reported.h"
 #include "analysis/words.h"
 
-#define SAY(text, ...) g_snprintf(text, ADVICE_TEXT, __VA_ARGS__)
-
 enum { SMALL_ITEM = 64, SMALL_ARENA = 64 * 1024 };
 
 static bool is_at_least(uint64_t part, unsigned percent, uint64_t whole) {
@@ -24,18 +22,22 @@ static char *next_exception(advice *result) {
     return result->exceptions[result->exception_count++];
 }
 
-// Each rule returns false, and leaves the advice alone, unless it applies.
-
-static bool growth(const site *which, advice *result) {
-    if (which->live.steady_rate <= 0)
-        return false;
-    result->kind = ADVICE_GROWTH;
-    SAY(result->action, "Stop its growth");
+// A site that frees most of its blocks keeps its other advice, since those are a cost of their own.
+static void add_growth(const site *which, advice *result) {
     holding held = which->live.held[LIVE_AFTER];
-    SAY(result->evidence, "It holds %s more each frame, and %s in %s at the end",
-        AS_BYTES(which->live.steady_rate), AS_BYTES(held.bytes), AS_COUNT_OF(held.blocks, "block"));
-    return true;
+    char evidence[ADVICE_TEXT];
+    SAY(evidence, "It holds %s more each frame, and %s in %s at the end", AS_BYTES(which->live.steady_rate),
+        AS_BYTES(held.bytes), AS_COUNT_OF(held.blocks, "block"));
+    if (saves_allocations(result) && 2 * which->figures.never_freed < which->figures.blocks) {
+        SAY(next_exception(result), "%s: stop that growth first", evidence);
+        return;
+    }
+    *result = (advice){
+        .kind = ADVICE_GROWTH, .action = "Stop its growth", .own = result->own, .burst = result->burst};
+    SAY(result->evidence, "%s", evidence);
 }
+
+// Each rule returns false, and leaves the advice alone, unless it applies.
 
 static bool is_only_loading(const profile *run, const site *which, advice *result) {
     const site_figures *seen = &which->figures;
@@ -238,16 +240,18 @@ static void add_saving(const profile *run, const site_figures *seen, advice *res
 advice advise_on_call(const profile *run, const site *which, own_call own) {
     const site_figures *seen = &which->figures;
     advice result = {.kind = ADVICE_LEAVE, .action = "Leave it", .own = own, .burst = burst_of(run, which)};
-    bool is_decided = growth(which, &result) || is_only_loading(run, which, &result) ||
-                      only_bursts(run, which, &result) || is_out_of_reach(which, &result) ||
-                      is_too_little(run, which, &result) || reserve(seen, &result) ||
-                      frame_arena(seen, &result, 99) || is_never_freed(run, seen, &result) ||
-                      frames_in_flight(seen, &result, 2) || pool(seen, &result) || ring(seen, &result) ||
-                      frames_in_flight(seen, &result, 4) || frame_arena(seen, &result, 90);
+    bool is_decided = is_only_loading(run, which, &result) || only_bursts(run, which, &result) ||
+                      is_out_of_reach(which, &result) || is_too_little(run, which, &result) ||
+                      reserve(seen, &result) || frame_arena(seen, &result, 99) ||
+                      is_never_freed(run, seen, &result) || frames_in_flight(seen, &result, 2) ||
+                      pool(seen, &result) || ring(seen, &result) || frames_in_flight(seen, &result, 4) ||
+                      frame_arena(seen, &result, 90);
     if (!is_decided)
         SAY(result.evidence, "%s; a neap_heap would bound its time",
             seen->blocks ? "Its sizes and lifetimes follow no pattern"
                          : "It only resizes other sites' blocks");
+    if (which->live.steady_rate > 0)
+        add_growth(which, &result);
     if (saves_allocations(&result))
         add_saving(run, seen, &result);
     return result;

@@ -16,7 +16,9 @@ typedef enum {
     ADVICE_RING
 } advice_kind;
 
-enum { MAX_EXCEPTIONS = 5, ADVICE_TEXT = 500 };
+enum { MAX_EXCEPTIONS = 6, ADVICE_TEXT = 500 };
+
+#define SAY(text, ...) g_snprintf(text, ADVICE_TEXT, __VA_ARGS__)
 
 /// The texts are sentences without their full stop.
 typedef struct {

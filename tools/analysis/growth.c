@@ -1,6 +1,7 @@
 #include "analysis/growth.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -17,6 +18,7 @@ void growth_init(growth_record *record) {
 }
 
 void growth_note(growth_record *record, uint64_t bytes, uint32_t first, uint32_t last, uint32_t frames) {
+    record->latest = bytes;
     uint64_t last_part = (uint64_t)last * GROWTH_PARTS / frames;
     for (uint64_t part = (uint64_t)first * GROWTH_PARTS / frames; part <= last_part; part++)
         record->floors[part] = MIN(record->floors[part], bytes);
@@ -65,15 +67,27 @@ static double gain_without_loads(const course *seen, unsigned first, unsigned en
     return gain;
 }
 
-// In bytes a part. A leak may begin late, but it must keep up to the end.
-static double leak_rate(const course *seen) {
-    if (seen->rises < LEAST_RISES || STEPS - 1 - seen->last_rise > seen->longest_pause + 1)
+static double first_frame_of(unsigned part, uint32_t frames) {
+    return ceil((double)part * frames / GROWTH_PARTS);
+}
+
+static bool has_stopped(const course *seen, const growth_record *record) {
+    unsigned pause = STEPS - 1 - seen->last_rise + (record->latest <= record->floors[STEPS]);
+    return pause > seen->longest_pause + 1;
+}
+
+// In bytes a frame. A leak may begin late, but it must keep up to the end.
+static double leak_rate(const course *seen, const growth_record *record, uint32_t frames) {
+    if (seen->rises < LEAST_RISES || has_stopped(seen, record))
         return 0;
-    double gain = gain_without_loads(seen, seen->first_rise, STEPS), rate = gain / (STEPS - seen->first_rise);
-    double least = rate * QUARTER / 3;
+    unsigned first = seen->first_rise - MIN(seen->first_rise, seen->longest_pause); // a rise follows a pause
+    double gain = gain_without_loads(seen, seen->first_rise, STEPS),
+           least = gain / (STEPS - first) * QUARTER / 3;
     bool keeps_up = gain_without_loads(seen, STEPS - 2 * QUARTER, STEPS - QUARTER) >= least &&
                     gain_without_loads(seen, STEPS - QUARTER, STEPS) >= least;
-    return keeps_up && seen->fallen <= gain / 10 ? rate : 0;
+    if (!keeps_up || seen->fallen > gain / 10)
+        return 0;
+    return gain / (first_frame_of(STEPS, frames) - first_frame_of(first, frames));
 }
 
 // In bytes a part. An array that is appended to for ever doubles, at ever longer intervals.
@@ -89,7 +103,7 @@ double growth_steady_rate(const growth_record *record, uint32_t frames, bool gai
         return 0;
     course seen = course_of(record);
     double rate = gained_blocks ? 0 : array_rate(&seen, record);
-    return (rate > 0 ? rate : leak_rate(&seen)) * GROWTH_PARTS / frames;
+    return rate > 0 ? rate * GROWTH_PARTS / frames : leak_rate(&seen, record, frames);
 }
 
 uint64_t growth_slack(const growth_record *record, uint32_t frames) {

@@ -12,6 +12,7 @@ enum { GROWTH_PARTS = 16 };
 /// leaves no mark on them.
 typedef struct {
     uint64_t floors[GROWTH_PARTS];
+    uint64_t latest; ///< what was last noted
 } growth_record;
 
 void growth_init(growth_record *record);

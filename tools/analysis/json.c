@@ -87,7 +87,7 @@ static json_t *fault_place_json(const profile *run, const fault_place *place) {
                                         [FAULT_IN_SYSTEM_CALL] = "system_call",
                                         [FAULT_LOST] = "lost"};
     const site *owner = place->site == NO_BLOCK_SITE ? NULL : profile_site(run, place->site);
-    bool is_listed = owner && owner->rank < run->ranked->len && run->ranked->pdata[owner->rank] == owner;
+    bool is_listed = owner && profile_ranks(run, owner);
     return json_pack("{sI sI ss so? so? so? ss}", "count", json_count(place->count), "frames",
                      json_count(place->frames), "kind", kinds[place->kind], "at",
                      place->at.module ? call_json(&place->at) : NULL, "block",

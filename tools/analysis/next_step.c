@@ -2,12 +2,12 @@
 
 #include "analysis/call_tree.h"
 #include "analysis/live.h"
+#include "analysis/neap_malloc.h"
 #include "analysis/slow_frames.h"
 #include "analysis/words.h"
 
 #include <inttypes.h>
-
-#define SAY(text, ...) g_snprintf(text, ADVICE_TEXT, __VA_ARGS__)
+#include <string.h>
 
 // Less than this is not worth anyone's time: in the median frame, in the worst, and as growth in bytes a
 // frame.
@@ -15,7 +15,24 @@ enum { USUAL_NS = 100000, WORST_NS = 1000000, NOTABLE_GROWTH = 1024 };
 
 enum { MANY_FAULTS = 100, RESIDENT_STEP = 64 << 20 };
 
-static void say_cost(const profile *run, next_step *step) {
+static bool is_notable(uint64_t heap_ns, uint64_t frame_ns) {
+    return heap_ns >= USUAL_NS && heap_ns >= frame_ns / 100;
+}
+
+// The game's allocator time in the median frame, on the threads that do not end it; 0 unless that is notable.
+// The frame's thread may well be waiting for them.
+static uint64_t notable_worker_ns(const profile *run) {
+    uint64_t *times = g_new(uint64_t, run->frames->len);
+    for (uint32_t i = 0; i < run->frames->len; i++) {
+        const frame_figures *frame = profile_frame(run, i);
+        times[i] = frame->allocator_ns - frame->driver_ns - (frame->work_heap_ns - frame->work_driver_ns);
+    }
+    uint64_t median = spread_of(times, sizeof *times, run->startup_frames, run->frames->len).median;
+    g_free(times);
+    return is_notable(median, run->summary.ns.median) ? median : 0;
+}
+
+static void say_cost(const profile *run, uint64_t worker_ns, next_step *step) {
     const frame_summary *summary = &run->summary;
     spread heap = summary->work_heap_ns;
     if (summary->allocs.total == 0 && heap.total == 0)
@@ -26,6 +43,10 @@ static void say_cost(const profile *run, next_step *step) {
         SAY(step->cost, "The heap takes %s of a usual frame (%s of its %s), and %s of its worst, frame %u.",
             AS_TIME(heap.median), AS_PERCENT(heap.median, summary->work_ns.median),
             summary->cpu_ns.worst > 0 ? "CPU time" : "time", AS_TIME(heap.worst), heap.worst_frame);
+    size_t length = strlen(step->cost);
+    if (worker_ns > 0)
+        g_snprintf(step->cost + length, ADVICE_TEXT - length, " It usually takes %s more on other threads.",
+                   AS_TIME(worker_ns));
 }
 
 // ---- A scope ----
@@ -92,6 +113,14 @@ static bool scope(const profile *run, unsigned least_percent, next_step *step) {
 
 // ---- The other steps ----
 
+// Interned.
+static const char *holder_name(const profile *run, const site *holder) {
+    const call *own = advise(run, holder).own.at;
+    g_autofree char *name = g_strconcat(holder->is_driver ? "the driver under " : "",
+                                        short_name(call_name(own ? own : &holder->at)), NULL);
+    return g_intern_string(name);
+}
+
 // It comes before whatever makes the heap faster.
 static void put_growth_first(const profile *run, next_step *step) {
     bool has_other_step = step->kind > STEP_GROWTH;
@@ -100,22 +129,34 @@ static void put_growth_first(const profile *run, next_step *step) {
     if (growing->len == 0 || (is_slight && (has_other_step || do_others_shrink(run))))
         return;
     const site *first = g_ptr_array_index(growing, 0);
-    own_call own = advise(run, first).own;
     char then[ADVICE_TEXT] = "";
     if (has_other_step)
         SAY(then, " Then %c%s", g_ascii_tolower(step->action[0]), step->action + 1);
     step->kind = STEP_GROWTH;
-    SAY(step->action, "Find out why %s%s holds %s more each frame.%s",
-        first->is_driver ? "the driver under " : "", short_name(call_name(own.at ? own.at : &first->at)),
+    SAY(step->action, "Find out why %s holds %s more each frame.%s", holder_name(run, first),
         AS_BYTES(first->live.steady_rate), then);
 }
 
-static bool ran_on_neap(const profile *run) {
-    const char *const *command = trace_get_info(run->survey.reader)->command;
-    for (; command[0] && command[1]; command++)
-        if (g_str_equal(base_name(command[0]), "neap") && g_str_equal(command[1], "run"))
-            return true;
-    return false;
+// A leak that is rare, or that began late, looks like loading in a recording this short.
+static bool may_leak(const profile *run, const site *which) {
+    const site_figures *seen = &which->figures;
+    int64_t growth = live_growth(&which->live);
+    return growth >= (int64_t)NOTABLE_GROWTH * run->summary.frames && live_growth(&run->live) >= growth / 2 &&
+           seen->active_frames >= 3 && 10 * seen->never_freed >= 9 * seen->blocks &&
+           run->frames->len - seen->last_frame <= run->summary.frames / 3;
+}
+
+static void doubt_growth(const profile *run, next_step *step) {
+    g_autoptr(GPtrArray) grown = live_holders(run, LIVE_GROWTH);
+    for (unsigned i = 0; i < grown->len && step->kind == STEP_NOTHING; i++) {
+        const site *next = g_ptr_array_index(grown, i);
+        if (!may_leak(run, next))
+            continue;
+        step->kind = STEP_GROWTH;
+        SAY(step->action,
+            "Record for longer, to tell whether %s leaks: it gained %s, and was still at it near the end.",
+            holder_name(run, next), AS_BYTES(live_growth(&next->live)));
+    }
 }
 
 static void neap_run(const profile *run, next_step *step) {
@@ -132,7 +173,7 @@ static void neap_run(const profile *run, next_step *step) {
 }
 
 static void make_faster(const profile *run, bool is_usually_slow, next_step *step) {
-    bool has_neap = ran_on_neap(run);
+    bool has_neap = ran_on_neap_malloc(run->survey.reader);
     if (is_usually_slow && scope(run, has_neap ? 25 : 60, step))
         return;
     if (!has_neap) {
@@ -160,10 +201,11 @@ static bool has_slow_frame(const profile *run) {
 next_step find_next_step(const profile *run) {
     const frame_summary *summary = &run->summary;
     next_step step = {0};
-    say_cost(run, &step);
+    uint64_t worker_ns = notable_worker_ns(run);
+    say_cost(run, worker_ns, &step);
     spread heap = summary->work_heap_ns;
-    bool is_usually_slow = heap.median >= USUAL_NS && heap.median >= summary->work_ns.median / 100;
-    if (is_usually_slow || has_slow_frame(run)) {
+    bool is_usually_slow = is_notable(heap.median, summary->work_ns.median);
+    if (is_usually_slow || worker_ns > 0 || has_slow_frame(run)) {
         make_faster(run, is_usually_slow, &step);
     } else if (run->doubts->len > 0 || (summary->allocs.total > 0 && summary->allocator_ns.total == 0)) {
         SAY(step.action, "This trace cannot tell whether anything needs doing.");
@@ -176,5 +218,6 @@ next_step find_next_step(const profile *run) {
                                     : "");
     }
     put_growth_first(run, &step);
+    doubt_growth(run, &step);
     return step;
 }

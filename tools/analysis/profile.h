@@ -123,6 +123,11 @@ static inline site *profile_site(const profile *run, uint32_t index) {
     return &g_array_index(run->sites, site, index);
 }
 
+/// Whether a site is among the ranked ones, so that its `rank` means something.
+static inline bool profile_ranks(const profile *run, const site *which) {
+    return which->rank < run->ranked->len && g_ptr_array_index(run->ranked, which->rank) == which;
+}
+
 /// The `index`-th of a frame's `share_count` busiest sites, by allocations.
 static inline site_share profile_share(const profile *run, const frame_figures *frame, uint32_t index) {
     return g_array_index(run->shares, site_share, frame->first_share + index);

@@ -9,8 +9,6 @@
 
 enum { SITES = 10 };
 
-#define INDENT "           "
-
 void put_next_step(const next_step *step, FILE *out) {
     bool is_settled = step->kind == STEP_NOTHING;
     fprintf(out, "\n%s\n%sNext step:%s %s%s%s\n", step->cost, style(out, STYLE_BOLD), style(out, STYLE_PLAIN),
@@ -56,12 +54,15 @@ static bool lacks_line(const call *at) {
 }
 
 static void put_totals(const profile *run, const program_plan *plan, FILE *out) {
+    uint64_t steady = 0;
+    for (unsigned i = 0; i < plan->steady->len; i++)
+        steady += g_array_index(plan->steady, plan_entry, i).allocs;
     if (plan->advised > 0)
         fprintf(out,
-                "  The advice for %s would save %s of the game's %s allocations a frame; --advice has the "
+                "  The advice for %s would save %s of the game's %s allocations a frame%s; --advice has the "
                 "code.\n",
                 AS_COUNT_OF(plan->advised, "site"), AS_RATE(plan->saved_allocs),
-                AS_RATE(per_frame(run, run->summary.game_allocs.total)));
+                AS_RATE(per_frame(run, steady)), plan->bursts->len > 0 ? " outside bursts" : "");
     else if (plan->bursts->len == 0 && plan->growing == 0)
         fprintf(out, "  %sNothing to advise.%s\n", style(out, STYLE_GREEN), style(out, STYLE_PLAIN));
     if (plan->arena_sites > 1)
@@ -136,8 +137,7 @@ static void put_entries(const profile *run, const GPtrArray *entries, unsigned t
 }
 
 void write_advice(const profile *run, unsigned top, FILE *out) {
-    fprintf(out, "%s%s%s: %s\n", style(out, STYLE_BOLD), run->command, style(out, STYLE_PLAIN),
-            AS_COUNT_OF(profile_played_frames(run), "frame"));
+    put_title_line(run, out);
     top = top ? top : SITES;
     if (has_next_step(run)) {
         next_step step = find_next_step(run);

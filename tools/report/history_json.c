@@ -92,11 +92,9 @@ static void put_sites(sink to, const profile *run) {
             json_array_append_new(sites, json_null());
             continue;
         }
-        bool is_ranked =
-            which->rank < run->ranked->len && g_ptr_array_index(run->ranked, which->rank) == which;
-        json_array_append_new(sites,
-                              json_pack("[ssbo?]", call_name(&which->at), call_source(&which->at),
-                                        which->is_driver, is_ranked ? json_integer(which->rank) : NULL));
+        json_array_append_new(sites, json_pack("[ssbo?]", call_name(&which->at), call_source(&which->at),
+                                               which->is_driver,
+                                               profile_ranks(run, which) ? json_integer(which->rank) : NULL));
     }
     put_list(to, "sites", sites);
 }

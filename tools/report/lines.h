@@ -4,6 +4,12 @@
 
 #include "analysis/profile.h"
 
+/// Lines up with what follows put_site_line's figure.
+#define INDENT "           "
+
+/// The first line: the recorded command, and its frames.
+void put_title_line(const profile *run, FILE *out);
+
 /// An empty line, then `title` in bold and `detail`.
 void put_heading(FILE *out, const char *title, const char *detail);
 

@@ -13,6 +13,8 @@ static words peak_time(const profile *run, live_measure peak) {
     words result = {"in the shutdown"};
     if (run->frames->len == 0)
         return (words){"in the whole run"};
+    if (frame >= run->frames->len && !run->has_exit)
+        return (words){"after the last frame"};
     if (frame < run->frames->len)
         g_snprintf(result.text, sizeof result.text, "in frame %u", frame);
     return result;
@@ -136,8 +138,7 @@ static void put_resident_size(const profile *run, FILE *out) {
 
 void write_live(const profile *run, unsigned top, FILE *out) {
     top = top ? top : SITES;
-    fprintf(out, "%s%s%s: %s\n", style(out, STYLE_BOLD), run->command, style(out, STYLE_PLAIN),
-            AS_COUNT_OF(profile_played_frames(run), "frame"));
+    put_title_line(run, out);
     if (run->summary.frames > 0) {
         put_live_heading(run, "", out);
         put_resident_size(run, out);

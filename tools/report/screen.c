@@ -47,8 +47,6 @@ typedef struct {
 // Fewer page faults than this in every frame, and than one in the average, are not worth lines of the screen.
 enum { NOTABLE_FAULTS = 100 };
 
-#define INDENT "           "
-
 static void put_spread(FILE *out, const char *title, spread figure, words (*as)(double)) {
     fprintf(out, "  %-15s %10s %10s %10s", title, as((double)figure.median).text, as((double)figure.p99).text,
             as((double)figure.worst).text);
@@ -218,11 +216,7 @@ static void put_allocators(const profile *run, unsigned rows, FILE *out) {
 
 static void put_screen(const screen *view, FILE *out) {
     const profile *run = view->run;
-    fprintf(out, "%s%s%s: %s", style(out, STYLE_BOLD), run->command, style(out, STYLE_PLAIN),
-            AS_COUNT_OF(profile_played_frames(run), "frame"));
-    if ((run->options.has_first || run->options.has_last) && run->summary.frames > 0)
-        fprintf(out, ", of which %u to %u", run->startup_frames, run->frames->len - 1);
-    fputc('\n', out);
+    put_title_line(run, out);
     for (unsigned i = 0; i < run->notes->len; i++)
         fprintf(out, "%s%s%s\n", style(out, STYLE_YELLOW), (const char *)g_ptr_array_index(run->notes, i),
                 style(out, STYLE_PLAIN));
