@@ -1,4 +1,5 @@
 // From `neap record` of programs/game.cpp to its names, lines and advice, and across a rebuild.
+#include "analysis/neap_malloc.h"
 #include "support/harness.h"
 
 #include <string.h>
@@ -109,6 +110,23 @@ TEST(another_builds_names_are_never_given_to_a_trace) {
     assert_lacks(run.out, "with -g");
 }
 
+static bool shows_neap_malloc(const char *path) {
+    g_autoptr(trace_reader) reader = trace_open(path, NULL);
+    for (trace_event event; trace_next(reader, &event, NULL);)
+        continue;
+    return ran_on_neap_malloc(reader);
+}
+
+TEST(only_a_build_that_links_neap_malloc_is_taken_to_run_on_it) {
+    record(GAME_DEBUG, "old.neap");
+    assert_false(shows_neap_malloc("old.neap"));
+#ifdef GAME_ON_NEAP
+    record(GAME_ON_NEAP, "new.neap");
+    assert_true(shows_neap_malloc("new.neap"));
+    assert_false(shows_neap_malloc("old.neap"));
+#endif
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sites_have_their_function_line_and_advice),
@@ -117,6 +135,7 @@ int main(void) {
         cmocka_unit_test(diff_follows_sites_across_a_rebuild_that_replaced_the_program),
         cmocka_unit_test(a_recording_keeps_its_names_past_a_rebuild),
         cmocka_unit_test(another_builds_names_are_never_given_to_a_trace),
+        cmocka_unit_test(only_a_build_that_links_neap_malloc_is_taken_to_run_on_it),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }
