@@ -120,7 +120,7 @@ static void tell_family(struct neap_watched_ *watched) {
 
 // A recorder that knows nothing of overflows hears of them as refusals, so that they pass no gate.
 static void tell_traces(const neap_telemetry *telemetry, const neap_sample *samples) {
-    bool is_first_version;
+    bool is_first_version = false;
     const neap_recorder_hook *recorder = neap_recorder(&is_first_version);
     bool has_own_trace = load_acquire_u32(&neap_trace_listeners) & OWN_TRACE_LISTENS;
     if (!recorder && !has_own_trace)
