@@ -53,7 +53,7 @@ bench:
 	failed=0; $(foreach compiler,$(COMPILERS),bench/run build/bench-$(compiler) $(SUITES) || failed=1;) exit $$failed
 
 platforms:
-	@scripts/need-packages src platforms
+	@scripts/need-packages src tools traces demo examples tests platforms
 	platforms/test $(PLATFORMS)
 
 lint:

@@ -94,7 +94,7 @@ void neap_os_watch_process(void (*at_exit)(void), void (*in_child)(void)) {
 // ---- Stacks and modules ----------------------------------------------------------------------------------
 
 // NOLINTNEXTLINE(readability-redundant-declaration): Wine's headers lack it
-NTSYSAPI USHORT NTAPI RtlCaptureStackBackTrace(ULONG skip, ULONG most, void **addresses, ULONG *hash);
+extern NTSYSAPI USHORT NTAPI RtlCaptureStackBackTrace(ULONG skip, ULONG most, void **addresses, ULONG *hash);
 
 unsigned neap_os_backtrace(void **addresses, unsigned most) {
     return RtlCaptureStackBackTrace(0, most, addresses, NULL);
@@ -115,7 +115,8 @@ static void read_pe_identity(const unsigned char *base, const IMAGE_NT_HEADERS *
             return;
         }
     }
-    const DWORD stamp[] = {headers->FileHeader.TimeDateStamp, headers->OptionalHeader.SizeOfImage};
+    const DWORD stamp[] = {headers->FileHeader.TimeDateStamp, headers->OptionalHeader.SizeOfImage,
+                           headers->OptionalHeader.CheckSum};
     found->build_id_size = sizeof stamp;
     memcpy(found->build_id, stamp, sizeof stamp);
 }

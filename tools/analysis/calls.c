@@ -41,11 +41,11 @@ static gboolean is_same_place(const void *a, const void *b) {
 }
 
 call_namer *call_namer_new(const trace_reader *reader, const GPtrArray *wrappers,
-                           const GPtrArray *debug_paths, bool may_download) {
+                           const GPtrArray *debug_paths, const char *trace, bool may_download) {
     call_namer *namer = g_new(call_namer, 1);
     uint32_t count = trace_get_info(reader)->module_count;
     symbol_search *search =
-        symbol_search_new(debug_paths, count ? trace_get_module(reader, 0).path : "", may_download);
+        symbol_search_new(debug_paths, count ? trace_get_module(reader, 0).path : "", trace, may_download);
     *namer = (call_namer){reader,
                           wrappers,
                           search,
@@ -151,7 +151,14 @@ bool is_system_module(const char *path) {
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
         if (g_str_has_prefix(path, folders[i]))
             return !g_str_has_prefix(path, "/usr/local/");
-    return false;
+    return is_vendors_module(path);
+}
+
+bool is_vendors_module(const char *path) {
+    return (*path && g_ascii_strncasecmp(path + 1, ":/windows/", strlen(":/windows/")) == 0) ||
+           g_str_has_prefix(path, "/System/") ||
+           (g_str_has_prefix(path, "/usr/lib/") &&
+            (g_str_has_suffix(path, ".dylib") || g_str_has_suffix(path, "/dyld")));
 }
 
 static const char *address_of(const call *which) {

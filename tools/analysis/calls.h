@@ -31,9 +31,9 @@ typedef struct {
 typedef struct call_namer call_namer;
 
 /// `reader` has been read to its end, and outlasts the namer. `wrappers` are the user's patterns for
-/// role_of_call, and outlast it too. The last two are for symbol_search_new.
+/// role_of_call, and outlast it too. The last three are for symbol_search_new.
 call_namer *call_namer_new(const trace_reader *reader, const GPtrArray *wrappers,
-                           const GPtrArray *debug_paths, bool may_download);
+                           const GPtrArray *debug_paths, const char *trace, bool may_download);
 void call_namer_free(call_namer *namer);
 
 /// Lasts as long as the namer.
@@ -60,5 +60,8 @@ const char *base_name(const char *path);
 
 /// Whether the distribution installed it, so that the user does not rebuild it.
 bool is_system_module(const char *path);
+
+/// Whether it is a part of Windows or macOS, whose files nobody brings along with a trace.
+bool is_vendors_module(const char *path);
 
 #endif

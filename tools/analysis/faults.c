@@ -20,7 +20,7 @@ typedef struct {
 // JIT.
 static const char *toucher_label(const site *toucher) {
     const call *at = &toucher->at;
-    bool has_use_for_offset = !at->source.function && !toucher->is_driver && g_path_is_absolute(at->module);
+    bool has_use_for_offset = !at->source.function && !toucher->is_driver && is_file_path(at->module);
     if (at->source.file || has_use_for_offset)
         return site_label(at, toucher->is_driver);
     const char *function = at->source.function;

@@ -58,7 +58,12 @@ static bool names_place(matcher *m, trace_place place) {
 }
 
 bool is_c_library(const char *path) {
-    return g_str_has_prefix(base_name(path), "libc.so");
+    static const char *const starters[] = {"libc.so", "ntdll.dll", "kernel32.dll", "libsystem_pthread.",
+                                           "dyld"};
+    for (size_t i = 0; i < G_N_ELEMENTS(starters); i++)
+        if (g_ascii_strncasecmp(base_name(path), starters[i], strlen(starters[i])) == 0)
+            return true;
+    return false;
 }
 
 // The depth without the outermost places that are the C library's, or _start below them.

@@ -10,7 +10,8 @@ bool pattern_names_call(const char *pattern, const call *which);
 /// Whether `pattern` names the shared library at `path`, with or without its folders, "lib" and version.
 bool pattern_names_library(const char *pattern, const char *path);
 
-/// Every thread begins in the C library, so a library's pattern such as "lib*" must not match it there.
+/// Or what starts threads in its place on Windows and macOS. Every thread begins there, so a library's
+/// pattern such as "lib*" must not match it.
 bool is_c_library(const char *path);
 
 /// Moves each stack that the options leave out to one new site, which is_ignored. Adds a note for each

@@ -87,7 +87,7 @@ static void name_places(const char *path, const GPtrArray *files) {
         continue;
     g_clear_error(&pass.error);
 
-    call_namer *namer = call_namer_new(reader, NULL, files, false);
+    call_namer *namer = call_namer_new(reader, NULL, files, path, false);
     for (uint32_t i = 0; i < trace_get_info(reader)->stack_count; i++) {
         trace_stack stack = trace_get_stack(reader, i);
         for (uint32_t depth = 0; depth < stack.depth; depth++)

@@ -11,6 +11,8 @@ enum { MAX_MODULE_NOTES = 3 };
 
 // Nobody rebuilds the system's libraries, so a flaw in their debug information is not worth a note.
 static char *explain_module(const module_status *module) {
+    if (is_vendors_module(module->path))
+        return NULL;
     if (module->problem)
         return g_strdup_printf("%s %s, so calls in it are shown by offset. If you have the recorded build, "
                                "--debug-dir DIR says where.",
@@ -34,7 +36,7 @@ static void add_module_notes(profile *run, GHashTable *explained) {
     for (uint32_t i = 0; i < trace_get_info(run->survey.reader)->module_count; i++) {
         module_status module = call_namer_status(run->namer, i);
         // The kernel's vDSO has no file, and each build of a reloaded library has the same path.
-        if (!module.path || !g_path_is_absolute(module.path) || g_hash_table_contains(explained, module.path))
+        if (!module.path || !is_file_path(module.path) || g_hash_table_contains(explained, module.path))
             continue;
         g_autofree char *note = explain_module(&module);
         if (!note)
@@ -82,7 +84,7 @@ static void note_nameless(profile *run, const GPtrArray *sites, GHashTable *expl
     unsigned nameless = 0, most = 0;
     for (unsigned i = 0; i < sites->len; i++) {
         const call *at = &((const site *)g_ptr_array_index(sites, i))->at;
-        if (at->source.function || !g_path_is_absolute(at->module))
+        if (at->source.function || !is_file_path(at->module) || is_vendors_module(at->module))
             continue;
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, at->module)) + 1;
         g_hash_table_insert(counts, (void *)at->module, GUINT_TO_POINTER(count));

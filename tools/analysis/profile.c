@@ -188,7 +188,7 @@ profile *profile_read(const char *path, const profile_options *options) {
                                                                : survey_startup_frames(&run->survey);
     run->startup_frames = (uint32_t)MIN(MAX(startup, options->least_startup), end);
 
-    run->namer = call_namer_new(run->survey.reader, options->wrappers, options->debug_paths, true);
+    run->namer = call_namer_new(run->survey.reader, options->wrappers, options->debug_paths, path, true);
     g_autofree site_stack *stacks = attribute_stacks(&run->survey, run->namer, run->sites);
     ignore_stacks(run, options, stacks);
     if (!measure_profile(run, path, stacks, end))

@@ -25,31 +25,43 @@ static rule driver_module = {
         "|drm(?:_(?:amdgpu|intel|nouveau|radeon|freedreno|etnaviv|tegra))?"
         "|X11(?:-xcb)?|Xext|xcb(?:-(?:dri[23]|glx|present|randr|shm|sync|xfixes))?"
         "|wayland-(?:client|cursor|egl|server)"
-        "))\\.so(?:\\.[0-9]+)*$"};
+        "))\\.so(?:\\.[0-9]+)*$"
+        "|(?i:/"
+        "(?:opengl32|vulkan-1|d3d(?:9|1[012])(?:core)?|dxgi|nv(?:oglv|wgf2um|ldumd)[0-9x]*|amd(?:vlk|xc|xx)(?"
+        ":32|64)"
+        "|ati(?:o6axx|dxx64)|ig[0-9a-z]+(?:icd|umd)(?:32|64))\\.dll$)|/(?:Metal|OpenGL)\\.framework/"};
 
 // C and C++, OpenMP, Fortran, Ada, Objective-C, D, Swift, Rust and gcc's sanitizers.
 static rule runtime_module = {
     .pattern =
         "^(?:libc|libdl|libpthread|libstdc\\+\\+|libc\\+\\+(?:abi)?|libgcc_s|libg?omp|libgfortran|libgnat|"
         "libobjc|libg?phobos2?|libg?druntime|libswiftCore|lib[alt]san)[-.]|^libstd-[0-9a-f]+\\.so|^ld-(?:"
-        "linux|musl)"};
+        "linux|musl)"
+        // Windows and macOS.
+        "|^(?i:ntdll|kernel(?:32|base)|ucrtbased?|msvc(?:rt|[pr][0-9]\\w*)|vcruntime\\w+|libgcc_s_\\w+-1|"
+        "libwinpthread-1)\\.(?i:dll)$"
+        "|^libsystem_\\w+\\.dylib$|^dyld$"};
 
 // What games often ship in their own folder.
 static rule middleware_module = {
     .pattern =
         "^lib(?:openal|SDL[23](?:_[a-z]+)?|glfw|fmod(?:studio)?L?|bass|steam_api|vorbis(?:file)?|ogg|opus|"
-        "freetype|harfbuzz|png[0-9]*|z|curl)(?:-[0-9.]+)?\\.so"};
+        "freetype|harfbuzz|png[0-9]*|z|curl)(?:-[0-9.]+)?\\.(?:so|dylib)"
+        "|^(?i:(?:openal32|SDL[23](?:_[a-z]+)?|glfw3|fmod(?:studio)?L?|bass|steam_api(?:64)?|zlib1)\\.dll)$"};
 
 static rule library_source = {
     .pattern =
         "/include/(?:c\\+\\+|boost|EASTL|absl|fmt|glib-2\\.0)/|/(?:libstdc\\+\\+-v3|libcxx(?:abi)?|libgcc)/"
-        "|/library/(?:alloc|core|std)/src/.*\\.rs$|/hashbrown[-/].*\\.rs$|/lib/(?:zig/)?std/.*\\.zig$"};
+        "|/library/(?:alloc|core|std)/src/.*\\.rs$|/hashbrown[-/].*\\.rs$|/lib/(?:zig/)?std/.*\\.zig$"
+        // Microsoft's headers and start-up code, and MinGW's.
+        "|(?i:/VC/Tools/MSVC/|/Windows Kits/|/vctools/(?:crt|vcstartup)/)|/mingw-w64-crt/"};
 
 // What tells a library that is linked statically.
 static rule library_function = {
     .pattern =
         "^(?:std|__gnu_cxx|__gnu_debug|__gnu_norm|__cxxabiv1|boost|eastl|absl|fmt|ankerl|robin_hood|tsl)::"
-        "|^(?:__cxa_|__emutls_|_Unwind_|GOMP_|gomp_|_gfortran_|__gnat_)"};
+        "|^(?:__cxa_|__emutls_|_Unwind_|GOMP_|gomp_|_gfortran_|__gnat_|__scrt_)"
+        "|^(?:__tmain|w?main|w?WinMain)CRTStartup$"};
 
 // C++ programs have namespaces called core too, so this names the modules. "<[T]>::to_vec" is a primitive's.
 static rule rust_function = {

@@ -66,12 +66,15 @@ static call read_call(const json_t *object) {
         .offset = count_at(object, "offset")};
 }
 
-// A report does not say which module is the executable, so only a name with ".so" is taken as a library's.
+// A report does not say which module is the executable, so only a name with ".so", ".dll" or ".dylib" is
+// taken as a library's.
 static bool is_ignored(const json_t *calls, const GPtrArray *patterns) {
     for (unsigned i = 0; patterns && i < patterns->len; i++) {
         for (size_t j = 0; j < json_array_size(calls); j++) {
             call next = read_call(json_array_get(calls, j));
-            bool is_library = strstr(base_name(next.module), ".so") && !is_c_library(next.module);
+            bool is_library =
+                g_regex_match_simple("\\.(?:so|(?i:dll)$|dylib$)", base_name(next.module), G_REGEX_RAW, 0) &&
+                !is_c_library(next.module);
             if (pattern_names_call(patterns->pdata[i], &next) ||
                 (is_library && pattern_names_library(patterns->pdata[i], next.module)))
                 return true;

@@ -50,7 +50,7 @@ static bool is_worth_listing(const profile *run, const plan_entry *entry) {
 }
 
 static bool lacks_line(const call *at) {
-    return !at->source.file && g_path_is_absolute(at->module) && !is_system_module(at->module);
+    return !at->source.file && is_file_path(at->module) && !is_system_module(at->module);
 }
 
 static void put_totals(const profile *run, const program_plan *plan, FILE *out) {

@@ -1,10 +1,13 @@
 #include "symbols/file_index.h"
 
 #include "symbols/elf_file.h"
+#include "symbols/foreign_file.h"
 #include "trace/fingerprint.h"
 
 #include <fcntl.h>
 #include <unistd.h>
+
+enum { BUNDLE_DEPTH = 4 };
 
 struct file_index {
     GHashTable *paths;   // from an identity or a name to a GPtrArray that ends with NULL
@@ -56,11 +59,19 @@ static void list_under(file_index *index, const char *key, const char *path) {
 
 static void add_file(file_index *index, const char *path) {
     g_autofree char *identity = file_identity(path), *name = g_path_get_basename(path);
-    if (!identity)
-        return;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL); // libdwfl follows debug links from it
-    list_under(index, identity, absolute);
-    list_under(index, name, absolute);
+    foreign_file builds[MAX_SLICES];
+    size_t count = identity ? 0 : foreign_file_read(path, builds);
+    for (size_t i = 0; i < count; i++)
+        list_under(index, builds[i].identity, absolute);
+    if (identity)
+        list_under(index, identity, absolute);
+    if (identity || count > 0)
+        list_under(index, name, absolute);
+}
+
+static bool is_bundle(const char *name) {
+    return g_str_has_suffix(name, ".dSYM") || g_str_has_suffix(name, ".app");
 }
 
 void file_index_add(file_index *index, const char *path, unsigned depth) {
@@ -72,8 +83,9 @@ void file_index_add(file_index *index, const char *path, unsigned depth) {
     g_autoptr(GDir) listing = is_new ? g_dir_open(path, 0, NULL) : NULL;
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *inner = g_build_filename(path, name, NULL);
-        if (depth > 0 && !g_file_test(inner, G_FILE_TEST_IS_SYMLINK))
-            file_index_add(index, inner, depth - 1);
+        unsigned left = is_bundle(name) ? MAX(depth, BUNDLE_DEPTH) : depth;
+        if (left > 0 && !g_file_test(inner, G_FILE_TEST_IS_SYMLINK))
+            file_index_add(index, inner, left - 1);
         else
             add_file(index, inner);
     }

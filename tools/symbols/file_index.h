@@ -1,4 +1,4 @@
-// Finds ELF files by what they are, whatever they are now called.
+// Finds binaries and debug files by what they are, whatever they are now called.
 #ifndef NEAP_TOOLS_FILE_INDEX_H
 #define NEAP_TOOLS_FILE_INDEX_H
 
@@ -17,8 +17,8 @@ typedef struct file_index file_index;
 file_index *file_index_new(void);
 void file_index_free(file_index *index);
 
-/// Adds a file, or the files in a folder and up to `depth` folders below it. It follows no link to a folder,
-/// and reads none twice.
+/// Adds a file, or the files in a folder and up to `depth` folders below it. A bundle of macOS counts as a
+/// file. It follows no link to a folder, and reads none twice.
 void file_index_add(file_index *index, const char *path, unsigned depth);
 
 /// The paths of the files with that identity or that name, ending with NULL. They last as long as the index;

@@ -77,6 +77,11 @@ static char *shorten(const char *text) {
             at += length + (g_str_has_prefix(at + length, " <") ? 1 : 0);
         } else if (hidden) {
             at += hidden;
+        } else if (*at == '`') { // Microsoft's quotes, as in "`dynamic initializer for 'world''"
+            const char *end = strstr(at, "'::");
+            length = end ? (size_t)(end + 1 - at) : strlen(at);
+            g_string_append_len(name, at, (gssize)length);
+            at += length;
         } else if (strchr("(<[", *at)) {
             at = past_qualifiers(past_brackets(text, at));
         } else if (*at == ' ') { // all so far was the return type, or "virtual thunk to"
@@ -132,6 +137,22 @@ const char *intern_function(const char *symbol) {
     g_autofree char *text = demangle(symbol, &is_rust);
     g_autofree char *name = is_rust ? shorten_rust(text) : shorten(text);
     return intern_printable(*name ? name : symbol);
+}
+
+// A lambda's number is left out, as MSVC's is a hash that changes with the source. "::`2'" is a block.
+const char *intern_microsoft_function(const char *name) {
+    static GRegex *hidden, *lambda;
+    if (!name)
+        return NULL;
+    if (!hidden) {
+        hidden =
+            g_regex_new("`anonymous[ -]namespace'::|::(?:`[0-9]+'|__l[0-9]+)(?=::)", G_REGEX_RAW, 0, NULL);
+        lambda = g_regex_new("<(?:lambda_[0-9a-f]+|unnamed-tag)>", G_REGEX_RAW, 0, NULL);
+    }
+    g_autofree char *visible = g_regex_replace_literal(hidden, name, -1, 0, "", 0, NULL);
+    g_autofree char *text = g_regex_replace_literal(lambda, visible, -1, 0, "{lambda}", 0, NULL);
+    g_autofree char *shortened = shorten(text);
+    return intern_printable(*shortened ? shortened : name);
 }
 
 // A template has arguments before its parameters.

@@ -14,6 +14,9 @@ const char *intern_printable(const char *text);
 /// compiler's suffix: "std::vector::push_back".
 const char *intern_function(const char *symbol);
 
+/// The same for a name as a PDB spells it, such as "`anonymous namespace'::Pool<int>::grow".
+const char *intern_microsoft_function(const char *name);
+
 /// Whether it is C++'s or Rust's.
 bool is_mangled(const char *symbol);
 

@@ -30,7 +30,9 @@ static uint64_t jump_target(Dwfl_Module *module, span function) {
     static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
     enum { SHORT_JUMP = 0xeb, SHORT_SIZE = 2, NEAR_JUMP = 0xe9, NEAR_SIZE = 5 };
     Dwarf_Addr offset = function.start, size = function.end - function.start, bias;
-    if (size > sizeof endbr64 + NEAR_SIZE)
+    GElf_Ehdr header;
+    if (size > sizeof endbr64 + NEAR_SIZE || !gelf_getehdr(dwfl_module_getelf(module, &bias), &header) ||
+        header.e_machine != EM_X86_64)
         return 0;
     const Elf_Data *section = elf_getdata(dwfl_module_address_section(module, &offset, &bias), NULL);
     if (!section || !section->d_buf || offset > section->d_size || size > section->d_size - offset)

@@ -5,6 +5,7 @@
 #include "symbols/elf_file.h"
 #include "symbols/file_index.h"
 #include "symbols/symbol_table.h"
+#include "symbols/symbolizer.h"
 #include "trace/fingerprint.h"
 
 #include <elfutils/libdwelf.h>
@@ -16,7 +17,8 @@ enum { MAX_FOLDER_DEPTH = 64 };
 
 struct symbol_search {
     const GPtrArray *paths;
-    char *home;        // the executable's folder
+    char *home; // the executable's folder
+    char *trace_folder;
     file_index *index; // NULL until it is needed
     bool may_download;
     char *debug_path; // libdwfl's list of folders in which to follow a debug link
@@ -24,6 +26,7 @@ struct symbol_search {
 };
 
 struct module_symbols {
+    symbolizer *foreign; // for a module that is no ELF file, and then the rest is unused
     Dwfl *session;
     symbol_table *functions;
     debug_info *debug; // NULL if there is none that can be trusted
@@ -32,7 +35,8 @@ struct module_symbols {
     const char *flaw;
 };
 
-symbol_search *symbol_search_new(const GPtrArray *paths, const char *executable, bool may_download) {
+symbol_search *symbol_search_new(const GPtrArray *paths, const char *executable, const char *trace,
+                                 bool may_download) {
     GString *debug_path = g_string_new(":.debug:/usr/lib/debug");
     for (unsigned i = 0; paths && i < paths->len; i++) {
         g_autofree char *folder = g_canonicalize_filename(paths->pdata[i], NULL);
@@ -43,6 +47,7 @@ symbol_search *symbol_search_new(const GPtrArray *paths, const char *executable,
     *search = (symbol_search){
         .paths = paths,
         .home = g_path_get_dirname(executable),
+        .trace_folder = g_path_get_dirname(trace),
         .may_download = may_download,
         .debug_path = g_string_free(debug_path, FALSE),
         .callbacks = {.find_debuginfo = find_local_debug_file, .debuginfo_path = &search->debug_path}};
@@ -53,6 +58,7 @@ void symbol_search_free(symbol_search *search) {
     if (search->index)
         file_index_free(search->index);
     g_free(search->home);
+    g_free(search->trace_folder);
     g_free(search->debug_path);
     g_free(search);
 }
@@ -135,6 +141,11 @@ static module_symbols *open_file(symbol_search *search, const char *path, bool w
 void module_symbols_close(module_symbols *symbols) {
     if (!symbols)
         return;
+    if (symbols->foreign) {
+        symbolizer_close(symbols->foreign);
+        g_free(symbols);
+        return;
+    }
     if (symbols->debug)
         debug_info_free(symbols->debug);
     symbol_table_free(symbols->functions);
@@ -158,7 +169,25 @@ static module_symbols *try_file(symbol_search *search, module_symbols *best, con
     return is_better ? other : best;
 }
 
+static bool has_drive(const char *path) {
+    return g_ascii_isalpha(path[0]) && path[1] == ':' && path[2] == '/';
+}
+
+bool is_file_path(const char *path) {
+    return g_path_is_absolute(path) || has_drive(path);
+}
+
+static module_symbols *open_foreign_file(symbol_search *search, const char *identity) {
+    symbolizer *foreign = symbolizer_open(file_index_find(index_of(search), identity), identity);
+    module_symbols *symbols = foreign ? g_new0(module_symbols, 1) : NULL;
+    if (symbols)
+        symbols->foreign = foreign;
+    return symbols;
+}
+
 static const char *check_recorded_file(trace_module module) {
+    if (has_drive(module.path))
+        return "is not beside the trace";
     if (!g_file_test(module.path, G_FILE_TEST_IS_REGULAR))
         return "is gone";
     g_autofree char *found =
@@ -175,7 +204,7 @@ module_symbols *module_symbols_open(symbol_search *search, trace_module module, 
     // Every stack passes through the C library, whose lines nobody acts on, and which take long to unpack.
     bool wants_lines = !g_str_has_suffix(module.path, "/libc.so.6");
     module_symbols *best = *problem ? NULL : open_file(search, module.path, wants_lines);
-    if (has_lines(best) || (best && (!*identity || !wants_lines)) || !g_path_is_absolute(module.path))
+    if (has_lines(best) || (best && (!*identity || !wants_lines)) || !is_file_path(module.path))
         return best;
 
     // A game that reloads a library often loads a copy, and removes that.
@@ -184,19 +213,30 @@ module_symbols *module_symbols_open(symbol_search *search, trace_module module, 
         file_index_add(index_of(search), folder, 0);
         file_index_add(index_of(search), search->home, 0);
     }
+    if (!best)
+        file_index_add(index_of(search), search->trace_folder, 0);
+    module_symbols *foreign = best ? NULL : open_foreign_file(search, identity);
+    if (foreign)
+        return foreign;
     for (const char *const *path = file_index_find(index_of(search), *identity ? identity : name); *path;
          path++)
         best = try_file(search, best, *path);
-    if (!has_lines(best) && *module.build_id && search->may_download) {
+    if (!has_lines(best) && *module.build_id && search->may_download && !has_drive(module.path)) {
         g_autofree char *fetched = debuginfod_fetch(module.build_id);
         best = try_file(search, best, fetched);
     }
     if (!best && !*problem)
         *problem = "cannot be read";
+    else if (!best && has_drive(module.path) && *file_index_find(index_of(search), name))
+        *problem = "is here only from another build";
     return best;
 }
 
 void module_symbols_describe(module_symbols *symbols, uint64_t address, GArray *lines) {
+    if (symbols->foreign) {
+        symbolizer_describe(symbols->foreign, address, lines);
+        return;
+    }
     unsigned first = lines->len;
     symbol_match symbol = symbol_table_find(symbols->functions, address, symbols->debug);
     if (symbols->debug && !symbol.is_folded &&
@@ -212,5 +252,5 @@ void module_symbols_describe(module_symbols *symbols, uint64_t address, GArray *
 }
 
 const char *module_symbols_flaw(const module_symbols *symbols) {
-    return symbols->flaw;
+    return symbols->foreign ? symbolizer_flaw(symbols->foreign) : symbols->flaw;
 }

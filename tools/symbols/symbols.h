@@ -17,9 +17,13 @@ typedef struct {
 typedef struct symbol_search symbol_search;
 
 /// `paths` are folders, with all below them, and files; it may be NULL, and outlasts the search. They are
-/// read when first needed. `executable` is the recorded program's path.
-symbol_search *symbol_search_new(const GPtrArray *paths, const char *executable, bool may_download);
+/// read when first needed. `executable` is the recorded program's path, and `trace` that of its trace.
+symbol_search *symbol_search_new(const GPtrArray *paths, const char *executable, const char *trace,
+                                 bool may_download);
 void symbol_search_free(symbol_search *search);
+
+/// Whether a module's path names a file, on any system: "/games/a" or "C:/games/a.exe", but not the vDSO.
+bool is_file_path(const char *path);
 
 typedef struct module_symbols module_symbols;
 

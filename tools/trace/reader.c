@@ -46,6 +46,8 @@ static bool is_hexadecimal(const char *text) {
 static void read_module(trace_reader *reader) {
     trace_module module;
     module.path = get_text(reader);
+    if (g_strcmp0(reader->info.system, "windows") == 0) // so that one separator serves every reader
+        g_strdelimit((char *)module.path, "\\", '/');
     module.build_id = get_text(reader);
     module.fingerprint = reader->source.version > 1 ? get_text(reader) : "";
     if (!is_hexadecimal(module.build_id) || !is_hexadecimal(module.fingerprint))
