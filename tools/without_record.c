@@ -4,8 +4,10 @@
 
 static int run(int argc, char **argv) {
     (void)argc, (void)argv;
-    complain("recording needs x86-64 and glibc 2.35 or later. This build reads traces from other machines.");
+    complain("recording needs x86-64 or AArch64, and glibc 2.35 or later. This build reads traces from other "
+             "machines.");
     return EXIT_UNUSABLE;
 }
 
-const command record_command = {"record", "Not in this build: it needs x86-64 and glibc 2.35", run};
+const command record_command = {"record", "Not in this build: it needs x86-64 or AArch64, and glibc 2.35",
+                                run};

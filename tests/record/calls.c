@@ -20,7 +20,7 @@ TEST(the_malloc_family_is_logged_exactly) {
     assert_string_equal(calls_in(run, 2), "+14 -14 ");
     assert_int_equal(run->info->ending, TRACE_EXITED);
     assert_string_equal(run->info->command[1], "family");
-    assert_string_equal(trace_get_module(run->reader, 0).path, PROGRAMS "calls");
+    assert_string_equal(trace_get_module(run->reader, 0).path, program_path("calls"));
 }
 
 TEST(a_failed_call_keeps_its_errno_and_leaves_no_event) {
@@ -49,7 +49,7 @@ TEST(so_is_one_inside_dlsym) {
         largest = run->calls[i].event.size > largest->size ? &run->calls[i].event : largest;
     assert_in_range(largest->size, LONG_NAME, 3 * LONG_NAME);
     trace_stack stack = trace_get_stack(run->reader, largest->stack);
-    assert_string_equal(module_at(run, stack, stack.depth - 1).path, PROGRAMS "loader");
+    assert_string_equal(module_at(run, stack, stack.depth - 1).path, program_path("loader"));
 }
 
 TEST(every_operator_is_logged_once_and_logging_goes_on_after_bad_alloc) {
@@ -145,8 +145,8 @@ TEST(stacks_name_the_module_that_was_loaded_at_the_time) {
     for (unsigned i = 0; i < 4; i++) {
         trace_stack stack = stack_of(run, 1000 + i);
         assert_string_equal(module_at(run, stack, 0).path,
-                            i % 2 ? PROGRAMS "plugin-large.so" : PROGRAMS "plugin-small.so");
-        assert_string_equal(module_at(run, stack, 1).path, PROGRAMS "loader");
+                            i % 2 ? program_path("plugin-large.so") : program_path("plugin-small.so"));
+        assert_string_equal(module_at(run, stack, 1).path, program_path("loader"));
         assert_int_equal(stack.places[0].module, stack_of(run, 1000 + i % 2).places[0].module);
     }
 }

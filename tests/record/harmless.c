@@ -6,7 +6,7 @@
 
 static void assert_five_frames(const recording *run, trace_ending ending) {
     require(run->reader);
-    assert_string_equal(trace_get_module(run->reader, 0).path, PROGRAMS "hazards");
+    assert_string_equal(trace_get_module(run->reader, 0).path, program_path("hazards"));
     assert_int_equal(run->frame_count, 5);
     assert_int_equal(count_calls(run, TRACE_ALLOC, 10), 50);
     assert_int_equal(run->info->ending, ending);
@@ -60,7 +60,7 @@ TEST(a_launcher_may_run_more_programs_than_there_are_channels) {
 
 TEST(with_no_frames_the_program_is_kept_and_not_the_launcher_that_it_replaced) {
     const recording *run = record("bash -c 'exec \"$P/stacks\" fiber'");
-    assert_string_equal(trace_get_module(run->reader, 0).path, PROGRAMS "stacks");
+    assert_string_equal(trace_get_module(run->reader, 0).path, program_path("stacks"));
 }
 
 TEST(a_crash_passes_through_and_loses_no_call) {

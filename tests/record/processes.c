@@ -35,7 +35,7 @@ TEST(so_is_a_forked_child_that_plays) {
     assert_recorded(SCRIPT "idle10 daemon play50", 50, "");
     const recording *run = reload();
     assert_int_equal(count_calls(run, TRACE_ALLOC, 10), 50);
-    assert_string_equal(trace_get_module(run->reader, 0).path, PROGRAMS "script");
+    assert_string_equal(trace_get_module(run->reader, 0).path, program_path("script"));
 }
 
 TEST(another_process_that_played_is_named) {

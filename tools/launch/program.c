@@ -14,6 +14,8 @@
 
 #ifdef __x86_64__
 #define OWN_KIND "64-bit x86"
+#elif defined(__aarch64__)
+#define OWN_KIND "64-bit Arm"
 #else
 #define OWN_KIND "native"
 #endif

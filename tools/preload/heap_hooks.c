@@ -5,8 +5,6 @@
 #include "text.h"
 #include "unwind.h"
 
-enum { PAGE = 4096 };
-
 // Where the thread's last logged call went on to the real function; 0 once that has returned.
 static THREAD_LOCAL uintptr_t outer_call;
 static THREAD_LOCAL const route *outer_route;
@@ -58,7 +56,7 @@ static inline bool read_size(const hooked_call *call, uint64_t *size) {
 // memalign rounds up an alignment that is no power of two.
 static uint32_t read_align_shift(const hooked_call *call) {
     uint8_t place = call->route->hook->align;
-    uint64_t align = place == ALIGN_TO_PAGE ? PAGE : call->arguments[place - 1];
+    uint64_t align = place == ALIGN_TO_PAGE ? page_bytes() : call->arguments[place - 1];
     return (uint32_t)(align > 1 ? 65 - (uint64_t)__builtin_clzll(align - 1) : align);
 }
 

@@ -1,8 +1,8 @@
 // What the files of this folder need from a system's folder and a processor's. The processor's also has
-// call.h and ticks.h, and its unwinder is in src/trace.
+// call.h and ticks.h, and unwinder.h unless that is in src/trace.
 //
-// The library calls no function of libc but _dl_find_object. So it changes no errno, takes no lock, and runs
-// none of the program's replacements for such functions.
+// The library calls no function of libc but _dl_find_object, and on AArch64 getauxval and pthread_once. So it
+// changes no errno, takes no lock, and runs none of the program's replacements for such functions.
 #ifndef NEAP_TOOLS_PRELOAD_PLATFORM_H
 #define NEAP_TOOLS_PRELOAD_PLATFORM_H
 
@@ -28,6 +28,8 @@ mark_message mark_now(void);
 
 /// The number by which the system knows the calling thread.
 uint32_t system_thread_id(void);
+
+uintptr_t page_bytes(void);
 
 /// Whether the address is in this library's code.
 bool is_own(uintptr_t address);

@@ -1,4 +1,4 @@
-// Walks the calling thread's stack, with the unwinder that src/trace has for the processor.
+// Walks the calling thread's stack, with the unwinder of the processor.
 #ifndef NEAP_TOOLS_PRELOAD_UNWIND_H
 #define NEAP_TOOLS_PRELOAD_UNWIND_H
 

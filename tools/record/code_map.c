@@ -100,16 +100,22 @@ static Dwarf_CFI *tables_of(mapped_module *module) {
 
 // ---- Unwinding -------------------------------------------------------------------------------------------
 
-// x86-64's registers, as DWARF numbers them.
-enum { RBP = 6, RSP = 7, RETURN_ADDRESS = 16, WORD = 8 };
+// The registers, as DWARF numbers them. AArch64 may keep a signature above the bits of a return address.
+#ifdef __aarch64__
+enum { BP = 29, SP = 31, RETURN_ADDRESS = 30, HAS_LINK_REGISTER = true, ADDRESS_BITS = 48 };
+#else
+enum { BP = 6, SP = 7, RETURN_ADDRESS = 16, HAS_LINK_REGISTER = false, ADDRESS_BITS = 57 };
+#endif
+enum { WORD = 8 };
 
-// The CFA is the caller's stack pointer, just above the return address. Distances are in words.
+// The CFA is the caller's stack pointer. Distances are in words.
 typedef union {
     uint32_t bits;
     struct {
-        uint8_t can_follow, is_from_bp;
-        uint8_t cfa;      // above sp or bp
-        uint8_t bp_depth; // the caller's bp is this far below the CFA; 0 if it is still in the register
+        bool can_follow : 1, is_from_bp : 1;
+        uint8_t return_depth; // as bp_depth
+        uint8_t cfa;          // above sp or bp
+        uint8_t bp_depth;     // the caller's bp is this far below the CFA; 0 if it is still in the register
     };
 } frame_rule;
 
@@ -131,11 +137,12 @@ static frame_rule read_rule(mapped_module *module, uint64_t address) {
     Dwarf_Op *cfa;
     size_t count;
     if (dwarf_frame_cfa(frame, &cfa, &count) == 0 && count == 1 && cfa->atom == DW_OP_bregx &&
-        (cfa->number == RSP || cfa->number == RBP) && cfa->number2 / WORD <= UINT8_MAX) {
-        rule.can_follow = depth_of(frame, RETURN_ADDRESS) == 1;
-        rule.is_from_bp = cfa->number == RBP;
+        (cfa->number == SP || cfa->number == BP) && cfa->number2 / WORD <= UINT8_MAX) {
+        rule.return_depth = depth_of(frame, RETURN_ADDRESS);
+        rule.can_follow = HAS_LINK_REGISTER || rule.return_depth == 1;
+        rule.is_from_bp = cfa->number == BP;
         rule.cfa = (uint8_t)(cfa->number2 / WORD);
-        rule.bp_depth = depth_of(frame, RBP);
+        rule.bp_depth = depth_of(frame, BP);
     }
     free(frame);
     return rule;
@@ -165,8 +172,12 @@ unsigned code_map_unwind(code_map *map, const page_fault *fault, uint64_t addres
         addresses[depth++] = address;
         frame_rule rule = rule_for(map, address);
         uint64_t cfa = (rule.is_from_bp ? bp : sp) + (uint64_t)rule.cfa * WORD;
-        if (!rule.can_follow || cfa <= sp || !read_word(fault, cfa - WORD, &address))
+        if (rule.can_follow && !rule.return_depth && depth == 1)
+            address = fault->link;
+        else if (!rule.return_depth || !rule.can_follow || cfa <= sp ||
+                 !read_word(fault, cfa - (uint64_t)rule.return_depth * WORD, &address))
             break;
+        address &= (UINT64_C(1) << ADDRESS_BITS) - 1;
         if (rule.bp_depth)
             read_word(fault, cfa - (uint64_t)rule.bp_depth * WORD, &bp);
         sp = cfa;

@@ -17,6 +17,7 @@ typedef struct {
     uint8_t word_count;
     uint64_t address;
     uint64_t ip, sp, bp;
+    uint64_t link;                     ///< on AArch64, the register that holds a return address
     uint64_t words[FAULT_STACK_WORDS]; ///< from `sp` up
 } page_fault;
 

@@ -17,7 +17,11 @@ __attribute__((unused)) static inline void *take(size_t size) {
     return heap + top - (size + 15) / 16 * 16;
 }
 
-#ifdef UNPATCHABLE
+#if defined(UNPATCHABLE) && defined(__aarch64__)
+__asm__(
+    ".pushsection .text\n.globl je_malloc\n.type je_malloc, %function\n"
+    "je_malloc: subs w0, w0, 1\nb.gt je_malloc\nmov x0, 0\nret\n.size je_malloc, . - je_malloc\n.popsection");
+#elif defined(UNPATCHABLE)
 __attribute__((naked)) void *MALLOC(__attribute__((unused)) size_t size) {
     __asm__("nop\n1: dec %edi\njg 1b\nxor %eax, %eax\nret");
 }

@@ -115,6 +115,7 @@ static void random_shapes(void) {
         wander_below(round % 150, round * 7 % 60);
 }
 
+#ifdef __x86_64__ // elsewhere the unwinder trusts the tables
 static void allocate_quietly(void) {
     free(malloc(BYTES));
 }
@@ -139,10 +140,13 @@ static void fiber(void) {
     makecontext(&inside, run_fiber, 0);
     CHECK(swapcontext(&outside, &inside) == 0);
 }
+#endif
 
 int main(int argc, char **argv) {
     SCENE(shapes);
     SCENE(random_shapes);
+#ifdef __x86_64__
     SCENE(fiber);
+#endif
     return 1;
 }

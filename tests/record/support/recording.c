@@ -15,10 +15,21 @@ static void forget_trace(void) {
     last = (recording){.wait_status = last.wait_status, .out = last.out, .err = last.err};
 }
 
+// platforms/test-recorder sets it to a folder of scripts, which start the programs above it in an emulator.
+static const char *launchers(void) {
+    return getenv("NEAP_TEST_LAUNCHERS");
+}
+
+const char *program_path(const char *name) {
+    g_autofree char *folder = launchers() ? g_path_get_dirname(launchers()) : g_strdup(PROGRAMS);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_intern_string(path);
+}
+
 int enter_scratch(void **state) {
     char *folder = *state = g_dir_make_tmp("neap-record-XXXXXX", NULL);
-    setenv("NEAP", NEAP_COMMAND, true);
-    setenv("P", PROGRAMS, true);
+    setenv("NEAP", launchers() ? program_path("launchers/neap") : NEAP_COMMAND, true);
+    setenv("P", launchers() ? launchers() : PROGRAMS, true);
     return folder && setenv("XDG_CACHE_HOME", folder, true) == 0 ? chdir(folder) : -1;
 }
 

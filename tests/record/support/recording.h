@@ -33,6 +33,9 @@ typedef struct {
 int enter_scratch(void **state);
 int leave_scratch(void **state);
 
+/// The path by which a trace knows one of the programs.
+const char *program_path(const char *name);
+
 /// Runs a line of sh, where $NEAP is the command and $P the programs' folder, then loads t.neap if it is
 /// there. The result lasts until the next recording.
 const recording *run_line(const char *line);

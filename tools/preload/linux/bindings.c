@@ -39,7 +39,7 @@ static void wrap_symbol(const module *loaded, const Elf64_Sym *symbol, const cha
     if (!module_write(loaded, (uintptr_t)&symbol->st_value, &value, sizeof value))
         report_failure(loaded);
     if (is_indirect && loaded->is_relocated) // so that what it has picked has a route
-        ((uintptr_t(*)(void))entry_of(path))();
+        call_resolver(entry_of(path));
 }
 
 void wrap_symbols(const module *loaded) {

@@ -38,6 +38,9 @@ bool patch_function(const module *loaded, stub_area *stubs, uintptr_t function, 
         plan_patch((const uint8_t *)function, size, entry_of(path), stubs->start + stubs->used, &plan) &&
         module_write(loaded, function, plan.jump, plan.jump_size);
     if (is_done) {
+        __builtin___clear_cache((char *)stubs->start + stubs->used,
+                                (char *)stubs->start + stubs->used + STUB_SIZE);
+        __builtin___clear_cache((char *)function, (char *)function + plan.jump_size);
         path->target = plan.original;
         stubs->used += STUB_SIZE;
     }

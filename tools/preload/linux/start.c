@@ -19,11 +19,11 @@ typedef struct {
     uintptr_t handler, flags, restorer, mask;
 } signal_action;
 
-// A handler returns to its action's restorer, and a stack ends there.
+// A stack ends where a handler returns to.
 static bool is_in_handler(const hooked_call *call, const signal_action *action) {
     uintptr_t addresses[MAX_STACK_DEPTH];
     unsigned depth = call ? unwind(frame_of(call), addresses) : 0;
-    return depth > 0 && addresses[depth - 1] == action->restorer;
+    return depth > 0 && is_signal_return(addresses[depth - 1], action->restorer);
 }
 
 // A signal is blocked while its handler runs, but that says nothing of one that never had a handler, or if
@@ -37,7 +37,7 @@ static int32_t crash_being_handled(const hooked_call *call) {
         signal_action action = {0};
         SYSTEM_CALL(rt_sigaction, crashes[i], 0, (long)&action, sizeof action.mask);
         if (blocked >> (crashes[i] - 1) & 1)
-            found = action.flags ? crashes[i] : 0, count++;
+            found = action.flags || action.handler ? crashes[i] : 0, count++;
         else if (!action.handler && action.flags & SA_RESETHAND && is_in_handler(call, &action))
             return crashes[i];
     }

@@ -33,6 +33,10 @@ bool neap_os_is_readable(uintptr_t address) {
     return SYSTEM_CALL(rt_sigprocmask, -1, (long)address, 0, sizeof(uint64_t)) == -EINVAL;
 }
 
+uintptr_t page_bytes(void) {
+    return PAGE_BYTES;
+}
+
 bool is_own(uintptr_t address) {
     extern HIDDEN const char __ehdr_start[], __etext[];
     return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext;

@@ -17,7 +17,12 @@ static inline void *as_pointer(long result) {
 /// At `address`, unless that is 0. NULL if it fails or the address is in use.
 static inline void *map_anonymous(uintptr_t address, size_t size, int protection) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | (address ? MAP_FIXED_NOREPLACE : 0);
-    return as_pointer(SYSTEM_CALL(mmap, (long)address, (long)size, protection, flags, -1));
+    void *area = as_pointer(SYSTEM_CALL(mmap, (long)address, (long)size, protection, flags, -1));
+    if (!area || !address || (uintptr_t)area == address)
+        return area;
+    SYSTEM_CALL(munmap, (long)area,
+                (long)size); // Linux before 4.17 takes the address as a hint, as QEMU does
+    return NULL;
 }
 
 static inline uintptr_t round_down(uintptr_t value, uintptr_t step) {

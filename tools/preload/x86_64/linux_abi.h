@@ -32,6 +32,16 @@ static inline bool is_copy_relocation(uint64_t type) {
     return type == R_X86_64_COPY;
 }
 
+/// Calls the function that picks an indirect one.
+static inline void call_resolver(uintptr_t resolver) {
+    ((uintptr_t(*)(void))resolver)();
+}
+
+/// Whether a signal's handler returns to this address.
+static inline bool is_signal_return(uintptr_t address, uintptr_t restorer) {
+    return address == restorer;
+}
+
 /// For around a call of libc, which may use the vector registers that the library's own code keeps.
 typedef struct {
     _Alignas(16) char bytes[16][16];

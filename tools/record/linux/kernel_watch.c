@@ -15,7 +15,16 @@
 #include <unistd.h>
 
 // The buffers count as locked memory, of which a user gets 516 KiB a processor and RLIMIT_MEMLOCK besides.
-enum { ALL_BUFFERS = 8 << 20, USUAL_BUFFER = 512 << 10, LEAST_BUFFER = 64 << 10, PAGE = 4096 };
+enum { ALL_BUFFERS = 8 << 20, USUAL_BUFFER = 512 << 10, LEAST_BUFFER = 64 << 10 };
+
+#ifdef __aarch64__
+#define WANTED_REGISTERS                                                                                     \
+    (UINT64_C(1) << PERF_REG_ARM64_X29 | UINT64_C(1) << PERF_REG_ARM64_LR | UINT64_C(1) << PERF_REG_ARM64_SP)
+enum { AT_BP, AT_LINK, AT_SP, REGISTER_COUNT };
+#else
+#define WANTED_REGISTERS (1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP)
+enum { AT_BP, AT_SP, REGISTER_COUNT, AT_LINK = AT_BP }; // no rule reads the link
+#endif
 
 // The two records that are asked for, as perf_event_open(2) lays them out.
 typedef struct {
@@ -23,7 +32,7 @@ typedef struct {
     uint64_t ip;
     uint32_t pid, tid;
     uint64_t ns, address;
-    uint64_t abi, bp, sp;
+    uint64_t abi, registers[REGISTER_COUNT];
     uint64_t stack_size, words[FAULT_STACK_WORDS], copied_size;
 } fault_record;
 
@@ -58,7 +67,7 @@ static int open_event(int processor) {
         .sample_period = 1,
         .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
                        PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
-        .sample_regs_user = 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP,
+        .sample_regs_user = WANTED_REGISTERS,
         .sample_stack_user = FAULT_STACK_WORDS * sizeof(uint64_t),
         .context_switch = true,
         .sample_id_all = true,
@@ -75,7 +84,7 @@ static int open_event(int processor) {
 
 static void close_buffers(kernel_watch *watch) {
     for (unsigned i = 0; i < watch->buffers->len; i++)
-        munmap(watch->buffers->pdata[i], PAGE + watch->buffer_size);
+        munmap(watch->buffers->pdata[i], (size_t)getpagesize() + watch->buffer_size);
     g_ptr_array_set_size(watch->buffers, 0);
 }
 
@@ -101,7 +110,8 @@ static bool open_buffers(kernel_watch *watch, int processors) {
             close_buffers(watch);
             return false;
         }
-        void *buffer = mmap(NULL, PAGE + watch->buffer_size, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
+        void *buffer = mmap(NULL, (size_t)getpagesize() + watch->buffer_size, PROT_READ | PROT_WRITE,
+                            MAP_SHARED, event, 0);
         close(event);
         if (buffer == MAP_FAILED) {
             watch->refusal = "that needs more locked memory than `ulimit -l` allows";
@@ -185,8 +195,9 @@ static uint64_t add_fault(kernel_watch *watch, const fault_record *record) {
                         .word_count = (uint8_t)MIN(record->copied_size / sizeof(uint64_t), FAULT_STACK_WORDS),
                         .address = record->address,
                         .ip = record->ip,
-                        .sp = record->sp,
-                        .bp = record->bp};
+                        .sp = record->registers[AT_SP],
+                        .bp = record->registers[AT_BP],
+                        .link = record->registers[AT_LINK]};
     memcpy(fault.words, record->words, sizeof fault.words);
     g_array_append_val(process_of(watch, record->pid)->events.faults, fault);
     return fault.stamp;
@@ -210,7 +221,7 @@ static void copy_out(const kernel_watch *watch, const char *data, uint64_t posit
 // Returns the stamp from which events may be lost, or UINT64_MAX. The kernel's own record of a loss comes too
 // late for the frames that it concerns, but nothing is lost unless the buffer was full.
 static uint64_t read_buffer(kernel_watch *watch, struct perf_event_mmap_page *buffer) {
-    const char *data = (const char *)buffer + PAGE;
+    const char *data = (const char *)buffer + getpagesize();
     uint64_t tail = buffer->data_tail, head = __atomic_load_n(&buffer->data_head, __ATOMIC_ACQUIRE);
     uint64_t stamp = watch->read_until;
     union {
