@@ -51,7 +51,8 @@ TEST(calls_are_seen_under_deepbind_and_in_other_namespaces) {
 TEST(the_library_exports_one_name_and_calls_nothing_that_a_game_replaces) {
     const recording *run =
         run_line("nm -D --format=just-symbols --without-symbol-versions '" PRELOAD_LIBRARY "'");
-    assert_string_equal(run->out, "_dl_find_object\n_r_debug\nneap_recorder_v1\nneap_recorder_v2\n");
+    assert_string_equal(
+        run->out, "_dl_find_object\n_r_debug\nneap_recorder_report_v1\nneap_recorder_v1\nneap_recorder_v2\n");
 }
 
 int main(void) {

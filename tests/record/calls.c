@@ -134,6 +134,9 @@ TEST(a_calls_duration_is_in_nanoseconds) {
 }
 
 TEST(a_wrong_unwind_table_on_a_fiber_only_ends_the_stack) {
+#ifndef __x86_64__
+    only_if(false); // the general unwinder trusts the tables
+#endif
     const recording *run = record("\"$P/stacks\" fiber");
     assert_exited(run, 0);
     assert_int_equal(stack_of(run, 4242).depth, 2);

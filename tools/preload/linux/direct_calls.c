@@ -166,10 +166,18 @@ static symbol_table full_symbols(const module *loaded, mapped_file file) {
 
 // ---- What may still hide ---------------------------------------------------------------------------------
 
+// Some linkers put the constants in one segment with the code, as GNU's does on AArch64.
+static uint32_t flags_of_constants(const module *loaded) {
+    for (const Elf64_Phdr *each = loaded->segments; each < loaded->segments_end; each++)
+        if (each->p_type == PT_LOAD && each->p_flags == PF_R)
+            return PF_R;
+    return PF_R | PF_X;
+}
+
 // Without symbols, an allocator is known only by how it starts its error messages.
 static const char *allocator_in_constants(const module *loaded) {
     for (const Elf64_Phdr *each = loaded->segments; each < loaded->segments_end; each++) {
-        if (each->p_type != PT_LOAD || each->p_flags != PF_R)
+        if (each->p_type != PT_LOAD || each->p_flags != flags_of_constants(loaded))
             continue;
         const char *start = (const char *)loaded->map->l_addr + each->p_vaddr;
         for (size_t at = 0; at + 16 < each->p_filesz; at++) {
