@@ -69,10 +69,12 @@ TEST(recursion_counts_once) {
     play_temporaries("walk < walk < walk < main", 8, 5);
     play_temporaries("walk < main", 8, 2);
     play_temporaries("list < value < list < value < main", 8, 3);
+    play_temporaries("list < value < main", 8, 1);
+    play_temporaries("event < load < event < main", 8, 9);
     play_end(TRACE_EXITED, 0);
-    assert_string_equal(FOLDED("deep.neap"), "main;walk 7\nmain;value;list;value;list 3\n");
-    assert_has(NEAP("report", "deep.neap", "--callers").out, "in the whole run: 10.");
-    assert_has(NEAP("report", "deep.neap", "--bottom-up").out, "  3    30%  list\n");
+    assert_string_equal(FOLDED("deep.neap"), "main;walk 7\nmain;value;list 4\nmain;event;load;event 9\n");
+    assert_has(NEAP("report", "deep.neap", "--callers").out, "in the whole run: 20.");
+    assert_has(NEAP("report", "deep.neap", "--bottom-up").out, "  4    20%  list\n");
 }
 
 TEST(what_a_stack_lacks_is_marked) {

@@ -1,7 +1,6 @@
 #include "analysis/attribute.h"
 
 #include "analysis/pass.h"
-#include "analysis/reported.h"
 #include "analysis/wrappers.h"
 
 #include <string.h>
@@ -94,7 +93,6 @@ static gboolean is_same_key(const void *left, const void *right) {
 }
 
 site_stack *attribute_stacks(const trace_survey *survey, call_namer *namer, GArray *sites) {
-    mark_neaps_calls(survey, namer);
     mark_wrappers(survey, namer);
     uint32_t count = survey->stacks->len;
     site_stack *stacks = g_new0(site_stack, count);

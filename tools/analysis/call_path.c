@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { RECORDED_DEPTH = 64 }; // where `neap record` stops unwinding
+enum { LONGEST_CYCLE = 4 };
 
 static const call cut_off = {.source.function = "[stack too deep]", .module = ""};
 static const call driver = {.source.function = "[graphics driver]", .module = "", .is_foreign = true};
@@ -28,9 +29,20 @@ static bool has_entry_point(const GPtrArray *calls) {
            g_str_has_prefix(called->source.function, "__libc_start_main");
 }
 
+static bool ends_in_a_repeat(const GPtrArray *path, unsigned period) {
+    for (unsigned i = path->len; i-- > path->len - period;)
+        if (!is_same_function(g_ptr_array_index(path, i), g_ptr_array_index(path, i - period)))
+            return false;
+    return true;
+}
+
 static void append(GPtrArray *path, const call *next) {
-    if (path->len == 0 || !is_same_function(g_ptr_array_index(path, path->len - 1), next))
-        g_ptr_array_add(path, (void *)next);
+    g_ptr_array_add(path, (void *)next);
+    for (unsigned period = 1; period <= MIN(LONGEST_CYCLE, path->len / 2); period++)
+        if (ends_in_a_repeat(path, period)) {
+            g_ptr_array_set_size(path, (int)(path->len - period));
+            return;
+        }
 }
 
 GPtrArray *call_path(const profile *run, site_stack stack) {

@@ -5,7 +5,7 @@
 #include "analysis/profile.h"
 
 /// The calls from the outermost to the site, as const call *; never none. Run-time libraries and the entry
-/// point are left out, and a function that calls itself stands there once. Made-up calls, which have no
+/// point are left out, as is each round of a short recursion after the first. Made-up calls, which have no
 /// module, mark a stack that lost its outer end and the graphics driver. The caller unrefs the array.
 GPtrArray *call_path(const profile *run, site_stack stack);
 

@@ -26,9 +26,6 @@ void add_reported_notes(profile *run);
 /// False for reported blocks, whose calls nobody timed. All their times are then 0.
 bool profile_has_allocator_time(const profile *run);
 
-/// Makes wrappers of the calls inside neap with which the stacks of its own allocators begin.
-void mark_neaps_calls(const trace_survey *survey, call_namer *namer);
-
 /// Sets "allocator", "has_allocator_time", "traced", "mistakes", "markers" and "tree".
 void add_reported_json(const profile *run, json_t *report);
 

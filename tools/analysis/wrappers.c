@@ -2,6 +2,8 @@
 // node is judged by the sizes that its children asked for.
 #include "analysis/wrappers.h"
 
+#include <string.h>
+
 enum {
     MAX_DEPTH = 12, // of the tree
     REPEATED = 8,   // allocations of one size, from which a caller counts twice
@@ -139,7 +141,57 @@ static verdict judge(call_namer *namer, const stack_use *uses, used_stack *stack
     return result;
 }
 
+// ---- Stacks that begin inside neap -----------------------------------------------------------------------
+
+enum { PLACES_INSIDE = 8 };
+
+static bool has_name_from(const call *which, const char *start) {
+    return which->source.function && g_str_has_prefix(which->source.function, start);
+}
+
+// `first` is in src/FOLDER/traced.c, or in the library as one file.
+static bool is_neaps_file(const char *file, const call *first) {
+    const char *own = first->source.file, *folder = own ? g_strrstr(own, "src/") : NULL;
+    if (folder && g_str_has_suffix(own, "/traced.c") &&
+        strncmp(file, own, (size_t)(folder - own) + strlen("src/")) == 0)
+        return true;
+    return (own && strcmp(file, own) == 0) || strstr(file, "include/neap/") ||
+           strcmp(base_name(file), "neap.h") == 0 || strcmp(base_name(file), "neap.hpp") == 0;
+}
+
+// A call without a file is neap's if one further out is known to be.
+static void mark_calls_in(call_namer *namer, trace_stack stack) {
+    const call *first = call_namer_name(namer, stack.places[0])->calls;
+    if (!has_name_from(first, "neap_report_"))
+        return;
+    g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
+    for (uint32_t i = 0; i < MIN(stack.depth, PLACES_INSIDE); i++) {
+        named_place *named = call_namer_name(namer, stack.places[i]);
+        for (call *at = named->calls; at < named->calls + named->count; at++) {
+            bool is_neaps = has_name_from(at, "neap_") || has_name_from(at, "neap::") ||
+                            has_name_from(at, "operator new") ||
+                            (at->source.file && is_neaps_file(at->source.file, first));
+            if (!is_neaps && at->source.file)
+                return;
+            g_ptr_array_add(doubtful, at);
+            while (is_neaps && doubtful->len > 0) {
+                call *inside = g_ptr_array_steal_index(doubtful, doubtful->len - 1);
+                inside->role = inside->role == ROLE_CALLER ? ROLE_WRAPPER : inside->role;
+            }
+        }
+    }
+}
+
+static void mark_neaps_calls(const trace_survey *survey, call_namer *namer) {
+    for (uint32_t i = 0; i < survey->stacks->len && trace_get_info(survey->reader)->reporter_count > 0; i++) {
+        trace_stack stack = trace_get_stack(survey->reader, i);
+        if (stack.depth > 0 && g_array_index(survey->stacks, stack_use, i).allocs > 0)
+            mark_calls_in(namer, stack);
+    }
+}
+
 void mark_wrappers(const trace_survey *survey, call_namer *namer) {
+    mark_neaps_calls(survey, namer);
     const stack_use *uses = (const void *)survey->stacks->data;
     g_autoptr(GArray) stacks = g_array_new(FALSE, FALSE, sizeof(used_stack));
     for (uint32_t i = 0; i < survey->stacks->len; i++) {

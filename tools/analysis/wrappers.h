@@ -6,7 +6,8 @@
 #include "analysis/calls.h"
 #include "analysis/survey.h"
 
-/// Gives the calls of each such place ROLE_WRAPPER.
+/// Gives the calls of each such place ROLE_WRAPPER, and so too the calls inside neap with which the stacks of
+/// its own allocators begin.
 void mark_wrappers(const trace_survey *survey, call_namer *namer);
 
 #endif

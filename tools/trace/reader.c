@@ -1,7 +1,9 @@
 #include "reader_state.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 static uint64_t get_detail(trace_reader *reader) {
@@ -26,16 +28,45 @@ static void read_thread(trace_reader *reader) {
     reader->thread_count = MAX(reader->thread_count, reader->thread + 1);
 }
 
+// A game's stacks can take a hundred megabytes, whose first touch is a tenth of a report's time in small
+// pages.
+static trace_place *take_places(trace_reader *reader, uint32_t count) {
+    enum { SLAB_SIZE = 2 << 20 };
+    if (count > reader->places_left) {
+        void *slab = aligned_alloc(SLAB_SIZE, SLAB_SIZE);
+        if (slab && reader->slabs->len > 0)
+            madvise(slab, SLAB_SIZE, MADV_HUGEPAGE);
+        reader->next_place = slab ? slab : g_malloc(SLAB_SIZE);
+        reader->places_left = SLAB_SIZE / sizeof(trace_place);
+        g_ptr_array_add(reader->slabs, reader->next_place);
+    }
+    reader->places_left -= count;
+    reader->next_place += count;
+    return reader->next_place - count;
+}
+
+static void skip_details(trace_reader *reader, uint32_t count) {
+    column from = reader->columns[COLUMN_DETAILS];
+    while (count > 0 && from.begin != from.end)
+        count -= *from.begin++ < 0x80;
+    reader->columns[COLUMN_DETAILS] = from;
+    if (count > 0)
+        refuse(reader, "has a number with no end");
+}
+
 static void read_stack(trace_reader *reader) {
     uint32_t depth = get_below(reader, COLUMN_DETAILS, TRACE_MAX_DEPTH + 1);
-    trace_place places[TRACE_MAX_DEPTH];
-    for (uint32_t i = 0; i < depth; i++) {
-        places[i].module = get_below(reader, COLUMN_DETAILS, (uint64_t)reader->modules->len + 1) - 1;
-        places[i].offset = get_detail(reader);
-    }
     trace_stack stack = {0};
-    if (!reader->skips_stacks)
-        stack = (trace_stack){g_memdup2(places, depth * sizeof *places), depth};
+    if (reader->skips_stacks) {
+        skip_details(reader, 2 * depth);
+    } else if (depth > 0) {
+        trace_place *places = take_places(reader, depth);
+        for (uint32_t i = 0; i < depth; i++) {
+            places[i].module = get_below(reader, COLUMN_DETAILS, (uint64_t)reader->modules->len + 1) - 1;
+            places[i].offset = get_detail(reader);
+        }
+        stack = (trace_stack){places, depth};
+    }
     reader->info.stack_count = g_array_append_val(reader->stacks, stack)->len;
 }
 
@@ -304,6 +335,7 @@ trace_reader *trace_open_stream(FILE *stream, const char *name, GError **error) 
     reader->faults = g_array_new(FALSE, FALSE, sizeof(trace_faults));
     reader->next_faults = g_array_new(FALSE, FALSE, sizeof(trace_faults));
     reader->stacks = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(trace_stack)), 1);
+    reader->slabs = g_ptr_array_new_with_free_func(g_free);
     reader->info.stack_count = 1;
     reader->gives_heap = true;
     reported_state_init(&reader->reports, &reader->info);
@@ -331,8 +363,7 @@ void trace_close(trace_reader *reader) {
     if (!reader)
         return;
     chunk_source_close(&reader->source);
-    for (uint32_t i = 0; i < reader->stacks->len; i++)
-        g_free((void *)trace_get_stack(reader, i).places);
+    g_ptr_array_unref(reader->slabs);
     g_array_unref(reader->stacks);
     g_array_unref(reader->modules);
     g_array_unref(reader->allocators);

@@ -28,6 +28,9 @@ struct trace_reader {
     GPtrArray *command;
     GArray *modules, *stacks, *allocators; // of trace_module, trace_stack and trace_sample
     GArray *gaps;                          // of trace_gap
+    GPtrArray *slabs;                      // hold the stacks' places
+    trace_place *next_place;
+    uint32_t places_left;
     bool skipped_vital_record, skips_stacks;
     uint32_t thread, thread_count;
     uint64_t frame_count;
