@@ -24,6 +24,16 @@ static void assert_has_options_of(const char *text, const char *source) {
     }
 }
 
+// The examples have a game's options too. NULL for `record` in a build that cannot record.
+static char *help_without_examples(const char *command) {
+    outcome help = NEAP(command, "--help");
+    if (strstr(help.err, "recording needs x86-64"))
+        return NULL;
+    const char *examples = strstr(help.out, "Examples:");
+    require(examples);
+    return g_strndup(help.out, (size_t)(examples - help.out));
+}
+
 TEST(each_commands_section_has_exactly_its_options) {
     g_autofree char *manual = typeset();
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -32,14 +42,11 @@ TEST(each_commands_section_has_exactly_its_options) {
         g_autoptr(GMatchInfo) match = NULL;
         require(g_regex_match(heading, manual, 0, &match));
         g_autofree char *section = g_match_info_fetch(match, 0);
-        outcome help = NEAP(commands[i], "--help");
-        if (strstr(help.err, "recording needs x86-64"))
+        g_autofree char *options = help_without_examples(commands[i]);
+        if (!options)
             continue;
-        const char *examples = strstr(help.out, "Examples:");
-        require(examples);
-        g_autofree char *options = g_strndup(help.out, (size_t)(examples - help.out));
         assert_has_options_of(section, options);
-        assert_has_options_of(help.out, section);
+        assert_has_options_of(NEAP(commands[i], "--help").out, section);
     }
 }
 
@@ -57,9 +64,9 @@ TEST(the_docs_have_each_commands_options) {
             g_autofree char *path = g_build_filename(DOCS, pages[i][j], NULL), *page = read_file(path);
             g_string_append(text, page);
         }
-        outcome help = NEAP(pages[i][0], "--help");
-        if (help.status == 0 || strcmp(pages[i][0], "record") != 0) // some builds cannot record
-            assert_has_options_of(text->str, help.out);
+        g_autofree char *options = help_without_examples(pages[i][0]);
+        if (options)
+            assert_has_options_of(text->str, options);
     }
 }
 
@@ -89,6 +96,7 @@ TEST(help_comes_however_it_is_asked_for) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_commands_section_has_exactly_its_options),
+        cmocka_unit_test(the_docs_have_each_commands_options),
         cmocka_unit_test(help_names_every_command_and_the_version_is_the_manuals),
         cmocka_unit_test(help_comes_however_it_is_asked_for),
     };
