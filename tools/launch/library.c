@@ -25,3 +25,9 @@ char *library_find(const char *what, const char *path_from_command, bool will_ex
     close(descriptor);
     return g_steal_pointer(&path);
 }
+
+void prepend_to_variable(const char *variable, const char *item) {
+    const char *old = g_getenv(variable);
+    g_autofree char *list = g_strconcat(item, old && *old ? ":" : NULL, old, NULL);
+    g_setenv(variable, list, TRUE);
+}

@@ -3,6 +3,7 @@
 #include "common/command.h"
 #include "common/terminal.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <glib.h>
@@ -81,4 +82,12 @@ int program_check(const char *name, const char *purpose) {
         return EXIT_SUCCESS;
     complain("cannot %s %s: %s.", purpose, shown, reason);
     return EXIT_UNUSABLE;
+}
+
+int program_failed(const char *name, int error) {
+    g_autofree char *shown = printable(name);
+    complain("cannot run %s: %s", shown,
+             error == ENOENT ? "its interpreter is missing, or its lines end as on Windows"
+                             : g_strerror(error));
+    return EXIT_CANNOT_RUN;
 }

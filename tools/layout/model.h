@@ -92,13 +92,13 @@ struct record {
     oddity oddity;
     bit_rules bit_rules; ///< in a draft, those that the compiler's flags ask for
     bool is_cpp, is_union, is_empty;
-    bool is_settled;     ///< abi_settle has filled in what DWARF does not give
-    bool is_own;         ///< neither from a system header nor made up by the compiler
-    bool is_typedef;     ///< has no tag: `own_name` is a typedef's
-    bool is_not_pod;     ///< for certain, so that a derived class may use its tail padding
-    bool has_contended;  ///< holds an atomic or a lock at any depth
-    bool hides_atomic;   ///< comes from debug information that leaves out _Atomic
-    bool is_unspeakable; ///< one of those declarations would not give the member's layout
+    bool is_settled;         ///< abi_settle has filled in what DWARF does not give
+    bool is_own;             ///< neither from a system header nor made up by the compiler
+    bool is_typedef;         ///< has no tag: `own_name` is a typedef's
+    bool is_not_pod;         ///< known not to be plain old data, so a derived class may use its tail padding
+    bool has_contended;      ///< holds an atomic or a lock at any depth
+    bool hides_atomic;       ///< comes from debug information that leaves out _Atomic
+    bool cannot_be_declared; ///< a member cannot be declared again with the same layout
 };
 
 /// The distinct records of some binaries. It owns them and their strings.

@@ -57,7 +57,7 @@ static movable movable_part(const arrangement *whole) {
     return part;
 }
 
-// No order beats one with no holes, nor one in which only the most aligned pieces take room.
+// A lower bound: the size with no holes, or with only the most aligned pieces, whichever is larger.
 static uint64_t least_size(const arrangement *whole, const movable *part) {
     uint64_t dense = part->start, spaced = round_up(part->start, part->period), widest_slack = 0;
     bool has_spaced = false;

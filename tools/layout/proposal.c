@@ -149,7 +149,8 @@ static bool ends_in_bit_field(const record *type) {
     return last ? last->unit != 0 : base && base->inner && ends_in_bit_field(base->inner);
 }
 
-// The smallest order at the upper bounds. Where it costs nothing, it keeps to three things more.
+// The smallest order at the upper bounds. Where it costs nothing, a last array stays last, a first struct
+// stays first, and the base's tail padding stays unused.
 static arrangement best_order(const record *type, bool is_microsoft) {
     arrangement best = arrangement_of(type, true, is_microsoft), limits;
     shrink(&best);
@@ -199,7 +200,7 @@ static char *explain_doubt(const record *type) {
 }
 
 static char *find_obstacle(const record *type) {
-    if (type->is_unspeakable)
+    if (type->cannot_be_declared)
         return g_strdup("the debug information is not enough to declare all of its members again");
     for (size_t i = 0, end = payload_index(type); i < end; i++) {
         const member *part = member_at(type->members, i);

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-// Of an array, the first two elements show whether neighbours share, and the last what it shares with what
-// follows.
+// Only three elements of an array are looked at. The first two show whether neighbours share a line, and the
+// last whether the array shares one with the next member.
 enum { LEADING_ELEMENTS = 2, MAX_SPOTS = 1024 };
 
 // An atomic or a lock.

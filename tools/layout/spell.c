@@ -147,7 +147,7 @@ static char *base_type_name(speller *state, Dwarf_Die *type) {
     if (number_of(type, DW_AT_encoding, 0) == DW_ATE_complex_float)
         return g_strdup("_Complex long double");
     const char *const vague[] = {"complex", "__unknown__", "_BitInt", "unsigned _BitInt", "?", NULL};
-    state->owner->is_unspeakable |= g_strv_contains(vague, name);
+    state->owner->cannot_be_declared |= g_strv_contains(vague, name);
     return g_strdup(name);
 }
 
@@ -163,7 +163,7 @@ static void append_enumerator(speller *state, Dwarf_Die *enumerator, GString *te
 static char *unnamed_enum(speller *state, Dwarf_Die *type) {
     g_autoptr(GString) underlying = g_string_new(NULL);
     wrap_type_of(state, type, 0, underlying);
-    state->owner->is_unspeakable |= !dwarf_hasattr(type, DW_AT_type);
+    state->owner->cannot_be_declared |= !dwarf_hasattr(type, DW_AT_type);
     // Its constants can be declared only once.
     if (!g_hash_table_add(state->written_enums, type->addr))
         return g_strdup(underlying->str);
@@ -184,12 +184,12 @@ static char *unnamed_record(speller *state, Dwarf_Die *type) {
     record *owner = state->owner;
     g_autoptr(record) inner = measure_apart(state->from, entry_of(state->from, type));
     if (!inner) {
-        owner->is_unspeakable = true;
+        owner->cannot_be_declared = true;
         return g_strdup("struct {...}");
     }
     spell_members(state, inner);
     state->owner = owner;
-    owner->is_unspeakable |= inner->is_unspeakable || inner->oddity != ODDITY_NONE;
+    owner->cannot_be_declared |= inner->cannot_be_declared || inner->oddity != ODDITY_NONE;
     return declare_body(inner, inner->members);
 }
 
@@ -216,7 +216,7 @@ static char *innermost_name(speller *state, Dwarf_Die *type) {
 
 static void wrap(speller *state, Dwarf_Die *type, unsigned qualifiers, GString *text) {
     if (++state->steps > MAX_STEPS || text->len > MAX_TEXT || !descend(state->from)) {
-        state->owner->is_unspeakable = true;
+        state->owner->cannot_be_declared = true;
         return;
     }
     int tag = resolve_signature(state->from, type) ? dwarf_tag(type) : DW_TAG_base_type;
@@ -251,7 +251,7 @@ static const char *spell_declaration(speller *state, member *part) {
     if (part->is_overlaid && part->kind == MEMBER_FIELD)
         prepend_word(text, "[[no_unique_address]]");
     // Compilers disagree about bit-fields that are aligned beyond their size.
-    state->owner->is_unspeakable |= part->unit && (part->asked_align || part->align.most > part->unit);
+    state->owner->cannot_be_declared |= part->unit && (part->asked_align || part->align.most > part->unit);
     return catalog_text(state->from->types, text->str);
 }
 
@@ -268,7 +268,7 @@ static const char *spell_virtuals(speller *state) {
             wrap_type_of(state, &child, 0, text);
         g_string_append_printf(all, "%svirtual %s;", all->len ? "\n" : "", text->str);
     }
-    state->owner->is_unspeakable |= all->len == 0;
+    state->owner->cannot_be_declared |= all->len == 0;
     return all->len ? catalog_text(state->from->types, all->str) : NULL;
 }
 

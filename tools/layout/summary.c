@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-// A longer name pushes its own row's place aside, and not everyone's.
+// A longer name makes only its own row wider, and not the whole column.
 enum { WIDEST_NAME = 40 };
 
 // A table has thousands of rows, and style() asks the system each time.
@@ -93,7 +93,7 @@ void print_ranking(const findings *found, bool wants_all) {
     for (size_t i = 0; i < total; i++)
         print_shared_lines(found->verdicts->pdata[i]);
     if (warned)
-        printf("Where different threads write them, part them with alignas(%" PRIu64 ").\n\n",
+        printf("If different threads write them, keep them apart with alignas(%" PRIu64 ").\n\n",
                found->line_size);
     printf("Reordering would shrink %zu of %zu type%s.", shrinking, total, plural(total));
     if (refused)
@@ -111,8 +111,8 @@ static void print_member_change(char sign, const member *part, const member *bef
 static void print_member_changes(const change *each) {
     FOR_EACH_MEMBER (part, each->after->members) {
         const member *before = find_counterpart(each->before, part);
-        if (!before || (*part->name && before->bits != part->bits) ||
-            (part->kind != MEMBER_FIELD && before->bits != part->bits))
+        bool is_anonymous = part->kind == MEMBER_FIELD && !*part->name; // may be matched with another
+        if (!before || (before->bits != part->bits && !is_anonymous))
             print_member_change(before ? '~' : '+', part, before);
     }
     FOR_EACH_MEMBER (part, each->before->members)

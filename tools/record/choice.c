@@ -4,8 +4,9 @@
 
 #define SECOND_NS UINT64_C(1000000000)
 
-// Of those that end frames, a program is likelier than the launcher that it replaced, and otherwise the one
-// with more frames. Until one does, the game is the busiest that has not called exec.
+// Whether `a` is more likely than `b` to be the game. Among processes with frames, a program beats the
+// launcher that it replaced, and otherwise more frames win. Without frames, the busiest that has not called
+// exec wins.
 bool is_likelier(const candidate *a, const candidate *b) {
     if (a->reached_limit != b->reached_limit)
         return a->reached_limit;

@@ -47,7 +47,7 @@ void ring_begin_round(ring_reader *reader, ring *shared, bool is_last) {
     reader->is_patient = !is_last && cells < RING_CELLS / 4 && ++reader->rounds_waited < MAX_ROUNDS_WAITED;
 }
 
-static void move_on(ring_reader *reader, uint32_t cells) {
+static void consume(ring_reader *reader, uint32_t cells) {
     lane_cursor *first = &reader->queue[0];
     first->position += cells;
     atomic_store_explicit(&first->lane->tail, first->position, memory_order_release);
@@ -86,15 +86,15 @@ bool ring_read(ring_reader *reader, message *taken) {
                                               .ns = ns < NS_PENDING ? ns : 0,
                                               .thread = label >> (KIND_BITS + ALIGN_SHIFT_BITS),
                                               .align_shift = (label >> KIND_BITS) % (1U << ALIGN_SHIFT_BITS)};
-            move_on(reader, 1);
+            consume(reader, 1);
             return true;
         }
         if (copy_body(first, next->size, taken)) {
-            move_on(reader, cells_for(taken->size));
+            consume(reader, cells_for(taken->size));
             return true;
         }
         reader->is_damaged = true;
-        move_on(reader, first->end - first->position);
+        consume(reader, first->end - first->position);
     }
     reader->rounds_waited = 0;
     return false;

@@ -1,14 +1,12 @@
-// `neap run`: sets three variables, and becomes the program.
+// `neap run`: puts neap's malloc and its settings into the environment, and replaces itself with the program.
 #include "common/command.h"
 #include "common/arguments.h"
-#include "common/terminal.h"
 #include "launch/library.h"
 #include "launch/program.h"
 
 #include <errno.h>
 #include <glib.h>
 #include <inttypes.h>
-#include <string.h>
 #include <unistd.h>
 
 typedef struct {
@@ -88,20 +86,14 @@ static int run(int argc, char **argv) {
     if (!library)
         return EXIT_UNUSABLE;
 
-    // It goes first, so that it wins over any other allocator there.
-    const char *others = g_getenv("LD_PRELOAD");
-    g_autofree char *preloads = g_strjoin(":", library, others && *others ? others : NULL, NULL);
-    g_setenv("LD_PRELOAD", preloads, TRUE);
+    prepend_to_variable("LD_PRELOAD", library); // so that it wins over any other allocator there
     if (parsed.has_resident)
         set_size("NEAP_MALLOC_RESIDENT", parsed.resident);
     if (parsed.max != 0)
         set_size("NEAP_MALLOC_MAX", parsed.max);
 
     execvp(parsed.command[0], parsed.command);
-    int error = errno;
-    g_autofree char *name = printable(parsed.command[0]);
-    complain("cannot run %s: %s", name, error == ENOENT ? "its interpreter is missing" : strerror(error));
-    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    return program_failed(parsed.command[0], errno);
 }
 
 const command run_command = {"run", "Run a program with neap as its malloc", run};

@@ -1,6 +1,6 @@
 #include "child.h"
 
-#include "common/terminal.h"
+#include "launch/library.h"
 #include "launch/program.h"
 #include "recorder_hook.h"
 
@@ -21,12 +21,6 @@ static sigset_t awaited_signals(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
         sigdelset(&set, others[i]);
     return set;
-}
-
-static void prepend_to_variable(const char *variable, const char *item) {
-    const char *old = getenv(variable);
-    g_autofree char *list = g_strconcat(item, old && *old ? ":" : NULL, old, NULL);
-    setenv(variable, list, true);
 }
 
 static void set_environment(const char *library, int board_segment) {
@@ -72,11 +66,7 @@ bool child_start(child *command, const char *const *words, const char *library, 
         sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
         return true;
     }
-    g_autofree char *name = printable(words[0]);
-    complain("cannot run %s: %s", name,
-             failure == ENOENT ? "its interpreter is missing, or its lines end as on Windows"
-                               : g_strerror(failure));
-    command->wait_status = W_EXITCODE(EXIT_CANNOT_RUN, 0);
+    command->wait_status = W_EXITCODE(program_failed(words[0], failure), 0);
     return false;
 }
 

@@ -156,7 +156,8 @@ static void stop_at_limit(session *run, uint64_t now) {
         kill(run->command.pid, step < 3 ? SIGTERM : SIGKILL);
 }
 
-// One in another pid namespace could be any process. What replaced the game has a gap of its own.
+// A recorded process in another pid namespace has the pid 0 here, and so could be any. A program that
+// replaced the game by exec gets its own gap.
 static bool may_be_recorded(const session *run, int32_t pid) {
     for (unsigned i = 0; i < run->processes->len; i++) {
         const process *each = process_at(run, i);
