@@ -91,6 +91,7 @@ TEST(what_a_stack_lacks_is_marked) {
                                               "[stack too deep];walk 1\n"
                                               "main;draw;[graphics driver] 2\n"
                                               "game+0x30;game+0x20 4\n");
+    assert_has(NEAP("report", "marks.neap").out, "3  [no stack]\n");
 }
 
 TEST(any_name_stays_one_folded_frame) {
@@ -107,6 +108,7 @@ TEST(options_that_do_not_fit_are_refused) {
     assert_refused(NEAP("report", "game.neap", "--json", "--bottom-up"), "only with --callers or --folded");
     assert_refused(NEAP("report", "game.neap", "--json", "--callers"), "give only one of");
     assert_refused(NEAP("report", "--folded", "game.neap"), "name a trace");
+    assert_refused(NEAP("report", TEST_FOLDER "/../trace/own.neap", "--by", "time"), "only reported");
 }
 
 int main(void) {

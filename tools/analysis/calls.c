@@ -174,7 +174,7 @@ const char *call_source(const call *which) {
     if (which->source.file && !which->source.line)
         return g_intern_string(base_name(which->source.file));
     if (!which->source.file)
-        return which->source.function ? address_of(which) : "";
+        return which->source.function && *which->module ? address_of(which) : "";
     g_autofree char *text = g_strdup_printf("%s:%u", base_name(which->source.file), which->source.line);
     return g_intern_string(text);
 }

@@ -2,6 +2,7 @@
 #include "common/command.h"
 #include "analysis/json.h"
 #include "analysis/options.h"
+#include "analysis/reported.h"
 #include "common/arguments.h"
 #include "common/terminal.h"
 #include "report/destination.h"
@@ -180,6 +181,10 @@ static bool report(const request *asked) {
         return false;
     if (asked->form != FORM_SCREEN)
         profile_warn(run);
+    if (asked->view.by == BY_TIME && !profile_has_allocator_time(run)) {
+        complain("--by time needs the heap calls that `neap record` timed. These blocks were only reported.");
+        return false;
+    }
     if (!asked->output)
         return write_form(asked, run, stdout);
     FILE *out = destination_open(asked->output);
