@@ -201,8 +201,8 @@ static const char *check_recorded_file(trace_module module) {
 module_symbols *module_symbols_open(symbol_search *search, trace_module module, const char **problem) {
     const char *identity = module_identity(module);
     *problem = check_recorded_file(module);
-    // Every stack passes through the C library, whose lines nobody acts on, and which take long to unpack.
-    bool wants_lines = !g_str_has_suffix(module.path, "/libc.so.6");
+    // Every stack passes through glibc. Nobody acts on its lines, and they take long to unpack.
+    bool wants_lines = !g_str_has_suffix(module.path, "/libc.so.6") && !strstr(module.path, "/ld-linux");
     module_symbols *best = *problem ? NULL : open_file(search, module.path, wants_lines);
     if (has_lines(best) || (best && (!*identity || !wants_lines)) || !is_file_path(module.path))
         return best;
