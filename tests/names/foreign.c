@@ -33,8 +33,8 @@ static void write_trace(const char *path, const char *file, const char *print_id
     fclose(out);
 }
 
-static void write_windows_trace(void) {
-    must(FOR_WINDOWS);
+static void write_windows_trace(const char *link_options) {
+    must(FOR_WINDOWS " %s", link_options);
     write_trace("C:/games/game.exe", "game.exe",
                 "llvm-objdump -s game.exe | grep '^ [0-9a-f]* ' | cut -c7-41 | tr -d ' \\n' | "
                 "sed -E 's/.*52534453(.{40}).*/\\1/'");
@@ -48,7 +48,7 @@ static void assert_no_line(const char *note) {
 }
 
 TEST(a_pdb_is_found_under_any_name_and_microsofts_headers_are_looked_through) {
-    write_windows_trace();
+    write_windows_trace("");
     must("mkdir -p store/1 store/2 && mv game.pdb 'store/1/a b' && mv game.exe store/2/c && " FOR_WINDOWS
          " /opt:noref && mkdir tmp");
     assert_no_line("is here only from another build");
@@ -59,8 +59,17 @@ TEST(a_pdb_is_found_under_any_name_and_microsofts_headers_are_looked_through) {
     assert_no_line("cannot be read without the .exe");
 }
 
+// A MinGW program has the DWARF of its C library, whatever it was compiled with.
+TEST(a_pdb_of_another_build_is_refused_also_beside_an_image_with_dwarf) {
+    must("echo 'int other;' > other.c && clang --target=x86_64-w64-mingw32 -g -c other.c");
+    write_windows_trace("other.o /debug:dwarf /pdb:game.pdb");
+    assert_site(REPORT("game.neap"), "Level::spawn", "foreign.cpp");
+    must("mv game.exe recorded && sed -i '1i//' foreign.cpp && " FOR_WINDOWS " && mv recorded game.exe");
+    assert_no_line("its PDB is missing or from another build");
+}
+
 TEST(files_that_are_cut_short_give_a_note) {
-    write_windows_trace();
+    write_windows_trace("");
     must("mkdir whole && cp game.* whole");
     static const char *const cuts[] = {"2 game.exe", "200 game.exe", "60 game.pdb", "-8192 game.pdb"};
     for (size_t i = 0; i < COUNT_OF(cuts); i++) {
@@ -105,6 +114,7 @@ TEST(microsofts_spelling_is_shortened_as_the_others) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         NAMES_TEST(a_pdb_is_found_under_any_name_and_microsofts_headers_are_looked_through),
+        NAMES_TEST(a_pdb_of_another_build_is_refused_also_beside_an_image_with_dwarf),
         NAMES_TEST(files_that_are_cut_short_give_a_note),
         NAMES_TEST(a_dsym_names_a_mach_o_file_also_in_a_universal_binary),
         cmocka_unit_test(microsofts_spelling_is_shortened_as_the_others),

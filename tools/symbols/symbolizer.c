@@ -93,7 +93,7 @@ static void start_on(symbolizer *names, const char *image, const char *pdb) {
     if (!image)
         names->flaw = "its PDB is here, but cannot be read without the .exe or .dll of that build. Put that "
                       "beside it";
-    else if (file->has_dwarf)
+    else if (file->has_dwarf && !*file->pdb_name) // given both, it reads the PDB
         start_process(names, image);
     else if (file->format == FOREIGN_MACH_O)
         names->flaw = "its .dSYM is missing or from another build. --debug-dir DIR says where it is";

@@ -8,7 +8,8 @@ __attribute__((noinline)) void *take(unsigned long long size) {
 static inline __attribute__((always_inline)) void *reserve_room(unsigned long long size);
 
 namespace {
-template <typename Item> struct Level {
+template <typename Item>
+struct Level {
     static inline __attribute__((always_inline)) void spawn() {
         kept = reserve_room(sizeof(Item)); // at: spawn
     }
