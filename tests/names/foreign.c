@@ -62,7 +62,8 @@ TEST(a_pdb_is_found_under_any_name_and_microsofts_headers_are_looked_through) {
 // A MinGW program has the DWARF of its C library, whatever it was compiled with.
 TEST(a_pdb_of_another_build_is_refused_also_beside_an_image_with_dwarf) {
     must("echo 'int other;' > other.c && clang --target=x86_64-w64-mingw32 -g -c other.c");
-    write_windows_trace("other.o /debug:dwarf /pdb:game.pdb");
+    write_windows_trace("other.o");
+    must("llvm-objdump -h game.exe | grep debug_info");
     assert_site(REPORT("game.neap"), "Level::spawn", "foreign.cpp");
     must("mv game.exe recorded && sed -i '1i//' foreign.cpp && " FOR_WINDOWS " && mv recorded game.exe");
     assert_no_line("its PDB is missing or from another build");

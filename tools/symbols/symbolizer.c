@@ -104,7 +104,8 @@ static void start_on(symbolizer *names, const char *image, const char *pdb) {
     else if (*file->pdb_name || file->has_symbols)
         start_process(names, names->image_link ? names->image_link : image);
     else
-        names->flaw = "it has no debug information. Link it with /DEBUG, or with -g and without -s";
+        names->flaw = "it has no debug information. Build it with /DEBUG or -g, or give --debug-dir DIR with "
+                      "its unstripped file";
 }
 
 symbolizer *symbolizer_open(const char *const *paths, const char *identity) {
