@@ -26,7 +26,7 @@ extern "C" __attribute__((visibility("default"))) int socket(int, int, int) noex
 namespace {
 
 enum Way { NONE, MALLOC, NEAP, TRACY };
-constexpr int SITES = 8, LIVE = 64, BATCH = 500, TRACY_DEPTH = 62;
+constexpr int SITES = 8, LIVE = 64, BATCH = 500;
 constexpr std::chrono::milliseconds DURATION(200);
 
 Way way;
@@ -46,10 +46,10 @@ thread_local unsigned turn;
         neap_trace_alloc("blocks", memory[slot], size);
     }
 #ifdef TRACY_ENABLE
-    if (way == TRACY) {
+    if (way == TRACY) { // it stops at the end of the stack, as neap does
         if (live[slot])
             TracyFree(live[slot]);
-        TracyAllocS(memory[slot], size, TRACY_DEPTH);
+        TracyAllocS(memory[slot], size, 62);
     }
 #endif
     live[slot] = memory[slot];

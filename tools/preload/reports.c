@@ -1,7 +1,7 @@
 // The hook of <neap/trace.h>. The first report of an allocator has its name and a number for it. From then on
 // an alloc or a free takes one cell, as malloc's does.
-#include "../../src/core/name.h"
 #include "stack.h"
+#include "text.h"
 
 enum { NAME_PROBES = 8 };
 
@@ -21,6 +21,13 @@ static uint32_t slot_for(const neap_report *report) {
     return REPORTER_SLOTS;
 }
 
+// Returns its size with the terminator.
+static size_t put_name(char *to, const char *name) {
+    to[0] = '\0';
+    append_text(to, REPORTED_NAME_SIZE, name);
+    return strlen(to) + 1;
+}
+
 static __attribute__((noinline)) void send_whole(const neap_report *report, uint64_t stack, uint32_t slot) {
     report_message sent;
     sent.block = report->block;
@@ -31,9 +38,9 @@ static __attribute__((noinline)) void send_whole(const neap_report *report, uint
     sent.slot = (uint16_t)slot;
     sent.kind = (uint8_t)report->kind;
     sent.is_offset = report->is_offset != 0;
-    size_t size = name_copy(sent.names, REPORTED_NAME_SIZE, report->name) + 1;
+    size_t size = put_name(sent.names, report->name);
     if (report->kind == REPORT_PARENT)
-        size += name_copy(sent.names + size, REPORTED_NAME_SIZE, report->parent) + 1;
+        size += put_name(sent.names + size, report->parent);
     send_message(MESSAGE_REPORT, &sent, offsetof(report_message, names) + size);
     if (slot < REPORTER_SLOTS)
         process->is_reporter_sent[slot] = true;

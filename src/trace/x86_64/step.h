@@ -30,9 +30,10 @@ static inline bool on_stack(stack_extent *readable, uintptr_t sp, uintptr_t end)
     return end >= sp + WORD_BYTES && (end <= readable->high || neap_extend_readable(readable, end));
 }
 
+typedef uintptr_t any_word __attribute__((__may_alias__, __aligned__(1)));
+
 // To a sanitizer it may be another function's red zone by now, or a variable that another thread writes.
 __attribute__((__no_sanitize__("address", "thread"))) static inline uintptr_t word_at(uintptr_t address) {
-    typedef uintptr_t any_word __attribute__((__may_alias__, __aligned__(1)));
     return *(const any_word *)address;
 }
 
