@@ -43,6 +43,16 @@ TEST(a_block_of_the_heap_counts_once_under_neap_record) {
     assert_plays_on_heap("own.neap");
 }
 
+TEST(a_heap_of_the_programs_own_reads_alike_in_both_traces) {
+    RUN(NEAP_COMMAND, "record", "-o", "t.neap", "--", GAME, "heap");
+    RUN(GAME, "start", "heap");
+    for (int i = 0; i < 2; i++) {
+        json_t *report = REPORT(i ? "t.neap" : "own.neap");
+        assert_number(report, "frames.1.bytes", 10 + 20 + 30 + 40 + 50);
+        assert_number(report, "frames.1.frees", 4);
+    }
+}
+
 TEST(neap_malloc_is_the_heap_of_a_programs_own_trace) {
     RUN("env", "NEAP_TRACE_ALLOCATORS=*", GAME_ON_NEAP, "start", "play");
     assert_plays_on_heap("own.neap");
@@ -88,6 +98,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(under_neap_record_the_calls_join_its_trace),
         cmocka_unit_test(a_block_of_the_heap_counts_once_under_neap_record),
+        cmocka_unit_test(a_heap_of_the_programs_own_reads_alike_in_both_traces),
         cmocka_unit_test(neap_malloc_is_the_heap_of_a_programs_own_trace),
         cmocka_unit_test(neap_malloc_reports_for_threads_that_are_older_than_the_trace),
         cmocka_unit_test(a_killed_program_leaves_a_trace_that_says_so),

@@ -110,6 +110,8 @@ TEST(no_heap_and_no_match_are_never_ok) {
     assert_lacks(NEAP("report", "t.neap").out, "\033");
     assert_refused(NEAP("check", "t.neap", "--max-allocs", "0", "--allocator", "node"),
                    "matches no allocator. The trace has the blocks of \"nodes\"");
+    assert_refused(NEAP("check", "t.neap", "--max-allocs", "9", "--allocator", "nodes, bulets"),
+                   "\"bulets\" matches no allocator");
     assert_refused(NEAP("diff", "t.neap", "t.neap", "--allocator", "node"), "matches no allocator");
     assert_refused(NEAP("report", "t.neap", "--allocator", "nodes,malloc"), "only alone");
     assert_int_equal(NEAP("check", "t.neap", "--max-allocs", "0", "--allocator", "nodes").status, 1);

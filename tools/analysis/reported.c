@@ -1,6 +1,7 @@
 #include "analysis/reported.h"
 
 #include "../../src/trace/encoding.h"
+#include "../../src/trace/pattern.h"
 #include "analysis/json.h"
 #include "analysis/words.h"
 #include "common/size.h"
@@ -57,14 +58,34 @@ static bool chooses_heap(const profile_options *options) {
     return !choice;
 }
 
-bool choice_has_matched(const trace_info *info, const profile_options *options) {
-    if (chooses_heap(options))
-        return true;
+// With NULL, whether any is chosen.
+static bool has_chosen(const trace_info *info, const char *pattern) {
     for (uint32_t i = 0; i < info->reporter_count; i++)
-        if (info->reporters[i].is_chosen)
+        if (info->reporters[i].is_chosen && (!pattern || pattern_has_name(pattern, info->reporters[i].name)))
             return true;
+    return false;
+}
+
+// Each part of a list must match, or a misspelt name would pass a gate unwatched. NULL if all do.
+static char *unmatched_part(const trace_info *info, const char *pattern) {
+    if (!has_chosen(info, NULL))
+        return g_strdup(pattern);
+    for (uint32_t i = 0; i < info->reporter_count; i++)
+        if (strcmp(info->reporters[i].name, pattern) == 0)
+            return NULL;
+    g_auto(GStrv) parts = g_strsplit(pattern, ",", 0);
+    for (char **part = parts; *part; part++)
+        if (*g_strstrip(*part) && !has_chosen(info, *part))
+            return g_strdup(*part);
+    return NULL;
+}
+
+bool choice_has_matched(const trace_info *info, const profile_options *options) {
+    g_autofree char *unmatched = chooses_heap(options) ? NULL : unmatched_part(info, options->allocator);
+    if (!unmatched)
+        return true;
     g_autofree char *list = reporter_list(info);
-    const char *pattern = intern_printable(options->allocator);
+    const char *pattern = intern_printable(unmatched);
     if (*list)
         complain("--allocator \"%s\" matches no allocator. The trace has the blocks of %s.", pattern, list);
     else

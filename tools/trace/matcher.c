@@ -247,6 +247,12 @@ void matcher_take(block_matcher *matcher, uint32_t reporter, const neap_report *
         free_block(matcher, slot, call);
 }
 
+bool matcher_has(const block_matcher *matcher, uint32_t reporter, uint64_t address) {
+    const number_map *slots = &live_of(matcher, reporter)->slots;
+    uint32_t slot = slots->slots ? number_map_find(slots, address + 1)->number : 0;
+    return slot != 0 && slot != WAS_FREED;
+}
+
 // The general heap stands alone: `neap record` does not write its addresses, so nothing could tell which
 // blocks lie in it.
 static bool is_chosen(const block_matcher *matcher, const char *name) {

@@ -27,4 +27,7 @@ uint32_t matcher_name(block_matcher *matcher, const char *name);
 /// `call` has the stack and the thread for the events.
 void matcher_take(block_matcher *matcher, uint32_t reporter, const neap_report *report, trace_event call);
 
+/// Whether a chosen reporter has a live block at this address.
+bool matcher_has(const block_matcher *matcher, uint32_t reporter, uint64_t address);
+
 #endif

@@ -1,6 +1,7 @@
 #include "writer.h"
 
 #include "chunk.h"
+#include "matcher.h"
 #include "number_map.h"
 
 #include <string.h>
@@ -32,6 +33,11 @@ struct trace_writer {
     bool has_thread;
     uint32_t thread; // of the last call, by the caller's number
     block_numbers numbers;
+    struct {
+        block_matcher *matcher;
+        trace_info info;
+        GArray *events;
+    } heap; // what is reported as the general heap, which is reporter 0 here
 };
 
 static size_t column_size(const trace_writer *writer, column_name name) {
@@ -85,6 +91,10 @@ trace_writer *trace_writer_new(FILE *out, const char *const *command) {
     for (int i = 0; i < 2; i++)
         writer->reporters[i] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     writer->stack_count = 1;
+    writer->heap.info.system = "";
+    writer->heap.events = g_array_new(FALSE, FALSE, sizeof(trace_event));
+    writer->heap.matcher = matcher_new(&writer->heap.info, writer->heap.events);
+    matcher_name(writer->heap.matcher, GENERAL_HEAP);
 
     writer->failure = header_write(out);
     for (; *command && !chunk_is_full(writer); command++) {
@@ -110,6 +120,8 @@ int trace_writer_finish(trace_writer *writer, trace_ending ending, int signal) {
     g_hash_table_unref(writer->allocators);
     for (int i = 0; i < 2; i++)
         g_hash_table_unref(writer->reporters[i]);
+    matcher_free(writer->heap.matcher);
+    g_array_unref(writer->heap.events);
     g_free(writer->numbers.blocks);
     g_free(writer);
     return failure;
@@ -235,16 +247,32 @@ static uint32_t number_reporter(trace_writer *writer, const neap_report *report)
     return number - 1;
 }
 
-// A block that the hooks have seen already is not written again.
+static bool hooks_have_seen(const trace_writer *writer, const neap_report *report) {
+    return report->kind != REPORT_FREE_RANGE && !report->is_offset &&
+           number_map_find(&writer->live, report->block)->key != 0 &&
+           !matcher_has(writer->heap.matcher, 0, report->kind == REPORT_RESIZE ? report->old : report->block);
+}
+
+// A block that the hooks have seen is not written again. The others are matched as in a program's own trace,
+// and written as heap calls at addresses that malloc never gives.
 static void write_heap_report(trace_writer *writer, trace_call call, const neap_report *report) {
-    if (report->kind == REPORT_FREE)
-        trace_write_free(writer, call, report->block);
-    if (!takes_stack(report) || report->block == 0 || number_map_find(&writer->live, report->block)->key != 0)
+    if (hooks_have_seen(writer, report)) {
+        if (report->kind == REPORT_FREE)
+            trace_write_free(writer, call, report->block);
         return;
-    if (report->kind == REPORT_RESIZE)
-        trace_write_resize(writer, call, report->old, report->block, report->size);
-    else
-        trace_write_alloc(writer, call, report->block, report->size, 0);
+    }
+    matcher_take(writer->heap.matcher, 0, report, (trace_event){0});
+    for (uint32_t i = 0; i < writer->heap.events->len; i++) {
+        const trace_event *event = &g_array_index(writer->heap.events, trace_event, i);
+        uint64_t address = UINT64_C(1) << 63 | event->block;
+        if (event->kind == TRACE_ALLOC)
+            trace_write_alloc(writer, call, address, event->size, 0);
+        else if (event->kind == TRACE_RESIZE)
+            trace_write_resize(writer, call, address, address, event->size);
+        else
+            trace_write_free(writer, call, address);
+    }
+    g_array_set_size(writer->heap.events, 0);
 }
 
 void trace_write_report(trace_writer *writer, trace_call call, const neap_report *report) {

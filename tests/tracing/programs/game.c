@@ -42,6 +42,18 @@ static void play(void) {
     neap_pool_destroy(&bullets);
 }
 
+static void use_own_heap(void) {
+    neap_trace_end_frame();
+    neap_trace_alloc(NULL, memory, 10);
+    neap_trace_resize(NULL, memory, memory, 20);
+    neap_trace_alloc(NULL, memory + 100, 30);
+    neap_trace_free_range(NULL, memory + 100, 30);
+    neap_trace_alloc(NULL, memory, 40); // whose free was not reported
+    neap_trace_alloc_offset(NULL, 0, 50);
+    neap_trace_free_all(NULL);
+    neap_trace_end_frame();
+}
+
 static pthread_barrier_t barrier;
 
 static void *churn(void *argument) {
@@ -109,6 +121,8 @@ int main(int argc, char **argv) {
             play();
         else if (strcmp(argv[i], "frame") == 0)
             neap_trace_end_frame();
+        else if (strcmp(argv[i], "heap") == 0)
+            use_own_heap();
         else if (strcmp(argv[i], "threads") == 0)
             start_among_threads();
         else if (strcmp(argv[i], "crash") == 0)
