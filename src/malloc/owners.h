@@ -10,18 +10,17 @@
 
 typedef struct neap_scope_owner_ {
     alignas(NEAP_CACHE_LINE) uint32_t serial; ///< steps on as it dies, which makes its open scopes refuse
+    uint32_t has_inner;                       ///< whether another owner's memory has been inside its own
     neap_region_ *region;                     ///< NULL once it is dead
     neap_heap *heap;                          ///< one of these two
     neap_arena *arena;
     bool is_shared, is_checked;
-    uint32_t has_inner; ///< whether another owner's memory has been inside its own
 
     // For a heap that takes one thread at a time. Threads are known by thread_number.
     uint32_t lock;              ///< keeps `home` as it is
     alignas(8) uint64_t home;   ///< the thread that last began a scope on it
     alignas(8) uint64_t holder; ///< of the lock
-    alignas(
-        8) uint64_t queue; ///< the blocks that other threads have freed; each starts with the next's address
+    alignas(8) uint64_t queue;  ///< a list of the blocks that other threads have freed
 } scope_owner;
 
 /// A scope on one of the two. If the allocator has no memory, or the table no room, the scope refuses all.
