@@ -143,6 +143,8 @@ void neap_on_resize(neap_region_ *region, uint64_t old_offset, uint64_t old_size
     shed_bytes(region, old.offset, min_u64(old_end, block.offset));
     shed_bytes(region, max_u64(old.offset, end), old_end);
     open_block(region, block, kept);
+    if (block.size == old_size && block.offset != old_offset) // as in a compaction, which allocates nothing
+        block.size = REPORT_SAME_SIZE;
     if (region->listener->is_traced)
         neap_report_own_block(region, REPORT_RESIZE, old_offset, block);
     region->epoch++;

@@ -70,6 +70,19 @@ TEST(rings_stacks_and_slots_report_theirs) {
     assert_events("*", "a 1 16;a 2 16;f 0;f 1;a 3 16;a 4 16;f 3;a 24 16;f 4;e;f 2;");
 }
 
+TEST(a_record_that_only_moves_is_no_allocation) {
+    neap_records records;
+    uint32_t first, second;
+    assert_ok(neap_records_init(&records, TRACED(.size = 4096)));
+    require(neap_records_add(&records, 10, 1, &first) && neap_records_add(&records, 20, 1, &second));
+    require(neap_records_remove(&records, first));
+    neap_records_compact(&records);
+    require(neap_records_remove(&records, second));
+    neap_trace_end_frame();
+    neap_records_destroy(&records);
+    assert_events("*", "a 10 16;a 20 16;f 0;f 1;e;");
+}
+
 TEST(ranges_with_one_name_keep_their_offsets_apart) {
     neap_ranges first, second;
     assert_ok(neap_ranges_init(&first, 1 << 20, 4, TRACED(.name = "gpu")));
@@ -191,6 +204,7 @@ int main(void) {
         cmocka_unit_test_setup(an_arena_frees_at_a_rewind_a_reset_and_its_destroy, start),
         cmocka_unit_test_setup(a_heap_frees_singly_and_at_a_reset, start),
         cmocka_unit_test_setup(rings_stacks_and_slots_report_theirs, start),
+        cmocka_unit_test_setup(a_record_that_only_moves_is_no_allocation, start),
         cmocka_unit_test_setup(ranges_with_one_name_keep_their_offsets_apart, start),
         cmocka_unit_test_setup(a_childs_memory_counts_once, start),
         cmocka_unit_test_setup(telemetry_ends_frames_and_gives_its_samples_and_the_tree, start),
