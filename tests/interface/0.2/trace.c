@@ -1,6 +1,7 @@
 #include "../frozen.h"
 
 #include <neap/arena.h>
+#include <neap/common.h>
 #include <neap/trace.h>
 
 PIN_TYPE(neap_trace_writer, bool(const void *, size_t, void *));
