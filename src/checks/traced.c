@@ -62,7 +62,7 @@ NEVER_INLINE void neap_report_own_block(const neap_region_ *region, neap_report_
     if (!may_be_traced())
         return;
     if (neap_trace_is_new(&region->listener->last_trace)) {
-        neap_trace_family(region, region, region->size);
+        neap_trace_family(region, region, region->base ? region->size : region->outer_size);
         if (region->base && !neap_region_is_on_pages(region))
             neap_checker_trace_free(region, REPORT_FREE_RANGE, 0, UINT64_MAX);
     }

@@ -78,7 +78,7 @@ static neap_result init_ranges(neap_ranges *ranges, uint64_t size, uint32_t capa
         return result;
     }
     ranges->words = (void *)ranges->bookkeeping.base;
-    ranges->size = size;
+    ranges->size = ranges->region.outer_size = size;
     ranges->budget = desc->size;
     ranges->quick_size = is_gpu || is_guarded(&ranges->region) ? 0 : QUICK_LIMIT;
     ranges->gpu = is_gpu ? place_gpu(ranges->bookkeeping.base, plan, (ranges_gpu){0}) : NULL;

@@ -24,7 +24,7 @@ static inline neap_result arena_group_init_part(neap_arena *arena, neap_region_ 
         part.max_size = 0;
     neap_result result = neap_arena_init(arena, &part);
     arena->region.overflow.turn = group->overflow.turn;
-    group->parts_size = add_size(group->parts_size, slice ? 0 : arena->region.size);
+    group->outer_size = add_u64(group->outer_size, slice ? 0 : arena->region.size);
     neap_members_add_part(group, &arena->region);
     return result;
 }

@@ -112,7 +112,7 @@ neap_result neap_ring_init_offsets(neap_ring *ring, uint64_t size, const neap_de
         return neap_bad_argument(desc, "the size is 0 or above INT64_MAX");
     neap_result result = neap_region_init_empty(&ring->region, NULL, &offset_ring_kind, desc);
     if (result == NEAP_OK)
-        ring->size = size;
+        ring->size = ring->region.outer_size = size;
     return result;
 }
 

@@ -20,6 +20,6 @@ void neap_trace_family(const neap_region_ *region, const neap_region_ *memory, u
                                          .parent = parent ? parent->name : "",
                                          .size = bytes});
         region = memory = parent;
-        bytes = !parent ? 0 : parent->parts_size ? parent->parts_size : parent->size;
+        bytes = !parent ? 0 : parent->outer_size ? parent->outer_size : parent->size;
     }
 }

@@ -94,6 +94,22 @@ TEST(ranges_with_one_name_keep_their_offsets_apart) {
     require(neap_ranges_free(&first, range.handle));
     neap_ranges_destroy(&first);
     assert_events("gpu", "a 100 16;a 200 16;f 1;e;f 0;");
+    assert_number(REPORT("t.neap"), "tree.0.bytes", 1 << 20);
+}
+
+TEST(a_name_stays_below_its_first_parent) {
+    neap_arena level, child, copy;
+    assert_ok(neap_arena_init(&level, &(neap_desc){.name = "level", .size = 1 << 16}));
+    assert_ok(neap_arena_init(&child,
+                              TRACED(.name = "child", .size = 100, .parent = neap_arena_allocator(&level))));
+    assert_ok(neap_arena_init(&copy, TRACED(.name = "child", .size = 4096)));
+    require(neap_arena_alloc(&child, 1, 1) && neap_arena_alloc(&copy, 2, 1));
+    neap_trace_end_frame();
+    neap_arena_destroy(&copy);
+    neap_arena_destroy(&child);
+    neap_arena_destroy(&level);
+    neap_trace_stop();
+    assert_text(REPORT("t.neap"), "tree.0.parent", "level");
 }
 
 TEST(a_childs_memory_counts_once) {
@@ -206,6 +222,7 @@ int main(void) {
         cmocka_unit_test_setup(rings_stacks_and_slots_report_theirs, start),
         cmocka_unit_test_setup(a_record_that_only_moves_is_no_allocation, start),
         cmocka_unit_test_setup(ranges_with_one_name_keep_their_offsets_apart, start),
+        cmocka_unit_test_setup(a_name_stays_below_its_first_parent, start),
         cmocka_unit_test_setup(a_childs_memory_counts_once, start),
         cmocka_unit_test_setup(telemetry_ends_frames_and_gives_its_samples_and_the_tree, start),
         cmocka_unit_test_setup(the_check_of_leaks_lists_sizes_and_call_sites, start),

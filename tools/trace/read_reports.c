@@ -62,7 +62,8 @@ static void read_marker(trace_reader *reader) {
     reader->info.markers = &g_array_index(reader->reports.markers, trace_marker, 0);
 }
 
-// The last parent of a name holds, and its largest size.
+// A name keeps its first parent, since later allocators of that name are mostly passing copies. It takes the
+// largest size.
 static void read_parent(trace_reader *reader) {
     GArray *members = reader->reports.members;
     trace_member member = {.name = get_name(reader)};
@@ -70,11 +71,11 @@ static void read_parent(trace_reader *reader) {
     member.bytes = get_reported(reader);
     uint32_t place = GPOINTER_TO_UINT(g_hash_table_lookup(reader->reports.member_places, member.name));
     if (place == 0) {
-        place = g_array_set_size(members, members->len + 1)->len;
+        place = g_array_append_val(members, member)->len;
         g_hash_table_insert(reader->reports.member_places, (void *)member.name, GUINT_TO_POINTER(place));
     }
-    member.bytes = MAX(member.bytes, g_array_index(members, trace_member, place - 1).bytes);
-    g_array_index(members, trace_member, place - 1) = member;
+    trace_member *known = &g_array_index(members, trace_member, place - 1);
+    known->bytes = MAX(known->bytes, member.bytes);
     reader->info.members = &g_array_index(members, trace_member, 0);
     reader->info.member_count = members->len;
 }

@@ -41,9 +41,9 @@ typedef struct neap_region_ {
     neap_refusal_handler *on_soft_limit;
     uint64_t soft_limit;
     neap_overflow_ overflow;
-    struct neap_budgets *budgets;    // the tree that it is in
-    struct neap_region_ *group;      // the frames or scratch that it is an arena of
-    size_t parts_size;               // what its own such arenas may take in OS pages, beside `size`
+    struct neap_budgets *budgets; // the tree that it is in
+    struct neap_region_ *group;   // the frames or scratch that it is an arena of
+    uint64_t outer_size; // its budget, if that is not `size`: its own such arenas' OS pages, or its offsets
     struct neap_region_ *next_part;  // a group's list of its arenas
     alignas(8) uint64_t children_in; // the tree that its children are in; 0 while it has none there
     size_t child_reach;              // they all start below this offset, or in the fallback
