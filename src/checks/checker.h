@@ -11,7 +11,7 @@
 
 enum {
     ALIAS_COUNT = 65, ///< the current addresses, and those of the last 64 resets
-    MESSAGE_SIZE = 1200
+    MESSAGE_SIZE = 1600
 };
 
 typedef struct neap_listener_ neap_checker;

@@ -10,8 +10,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-// The first few calls of a site are neap's own.
-enum { SITE_CALLS = 7, LEAK_SITES = 4096, SITE_PROBES = 16, LISTED_LEAKS = 5 };
+// The first calls of a site are neap's own: about ten of them where nothing is inlined.
+enum { SITE_CALLS = 14, LEAK_SITES = 4096, SITE_PROBES = 16, LISTED_LEAKS = 5 };
 
 // Site 0 takes the blocks for which no other is free.
 typedef struct leak_site {
@@ -34,8 +34,8 @@ NEVER_INLINE uint32_t neap_checker_site(neap_checker *checker, uint64_t size) {
     unsigned depth = neap_take_stack(&(neap_report){FROM_CALLER}, calls, SITE_CALLS);
     if (depth == 1) // and so inside neap
         calls[0] = 0;
-    uint64_t key = neap_hash_combine(neap_hash_bytes(calls, sizeof calls), calls[0] ? 0 : size) | UINT64_C(1)
-                                                                                                      << 63;
+    uint64_t hash = neap_hash_combine(neap_hash_bytes(calls, sizeof calls), calls[0] ? 0 : size);
+    uint64_t key = hash | UINT64_C(1) << 63;
     for (uint32_t probe = 0; probe < SITE_PROBES; probe++) {
         uint32_t number = (uint32_t)(1 + (key + probe) % (LEAK_SITES - 1));
         leak_site *site = &checker->sites[number];
