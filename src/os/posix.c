@@ -85,12 +85,14 @@ bool neap_os_discard(void *pages, size_t size) {
 
 #ifdef __linux__
 size_t neap_os_resident_bytes(const void *bytes, size_t size) {
-    unsigned char states[2048];
+    // Sized for the smallest pages, because QEMU answers for the host's, whatever size it says they have.
+    enum { BYTES_A_CALL = 8 << 20 };
+    unsigned char states[BYTES_A_CALL / 4096];
     size_t page_size = neap_os_page_size(0), resident = 0;
     uintptr_t from = (uintptr_t)bytes, to = from + size;
     int kept = errno;
     for (uintptr_t page = from - from % page_size; page < to;) {
-        size_t length = to - page < sizeof states * page_size ? to - page : sizeof states * page_size;
+        size_t length = to - page < BYTES_A_CALL ? to - page : BYTES_A_CALL;
         bool is_known = mincore((void *)page, length, states) == 0;
         for (size_t i = 0; i * page_size < length; i++, page += page_size)
             if (!is_known || states[i] & 1)
