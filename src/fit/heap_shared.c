@@ -180,7 +180,7 @@ void *neap_shared_heap_alloc(neap_heap *heap, thread_cache *cache, size_t size, 
     size_t last = neap_heap_last_byte_(max_size(size, 1), align);
     bool has_class = last < (align <= SPAN_UNIT ? LARGEST_CACHED : NEAP_SLAB_LARGEST_);
     size_t bin = cache && has_class ? heap->caches->tables[last / 16] : BIN_OF_NONE;
-    if (heap->caches->rules[bin].limit == 0)
+    if (bin == BIN_OF_NONE || heap->caches->rules[bin].limit == 0)
         return neap_requests_alloc(heap, size, align);
     void *block = shared_heap_take(cache, last + 1);
     if (NEAP_LIKELY_(block) || (block = neap_cache_take(cache, bin)))

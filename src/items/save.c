@@ -35,7 +35,7 @@ static save_state save_state_of(const neap_handles_ *handles) {
 
 static neap_save_plan plan_save(neap_save_shape shape, save_state state) {
     size_t row_size = shape.columns ? 0 : shape.item_size;
-    for (unsigned i = 0; i < shape.column_count; i++)
+    for (unsigned i = 0; shape.columns && i < shape.column_count; i++)
         row_size += shape.columns[i].stride;
     uint32_t entries = shape.handles->is_keyed ? state.count : state.watermark;
     neap_save_plan plan = {.items = SAVE_HEADER_SIZE + (size_t)shape.column_count * SAVE_STRIDE_SIZE};

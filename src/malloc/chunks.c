@@ -28,8 +28,8 @@ typedef struct {
     size_t from, to;
 } heap_stretch;
 
-static struct {
-    unsigned char *states;   // NULL under checks, which keep watch on free bytes
+static struct {            // NOLINT(clang-analyzer-optin.performance.Padding): what changes has its own line
+    unsigned char *states; // NULL under checks, which keep watch on free bytes
     unsigned char *is_split; // for each huge page
     alignas(NEAP_CACHE_LINE) uint32_t fresh_uses;
     size_t recent_peak, last_used, last_heap_peak; // of the heap's use, under its lock

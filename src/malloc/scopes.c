@@ -73,7 +73,7 @@ static void *finish_arena_block(const neap_arena *arena, unsigned char *bytes, a
 }
 
 static bool is_live_in_arena(const scope_owner *owner, const void *block, bool is_freed) {
-    return !owner->is_checked || ASK(true, neap_ask_loan, owner->region, block, is_freed);
+    return !owner->is_checked || !owner->region || ASK(true, neap_ask_loan, owner->region, block, is_freed);
 }
 
 static void *resize_in_scope_arena(const scope_owner *owner, unsigned char *block, size_t size) {

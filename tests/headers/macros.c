@@ -28,7 +28,7 @@ typedef enum { RED, BLUE } team;
 NEAP_TYPED_ARRAY(bullet_list, bullet);
 NEAP_TYPED_ARRAY(motto_list, const char *);
 NEAP_TYPED_MAP(by_team, team, bullet_list);
-NEAP_TYPED_MAP(by_address, const enemy *, bool);
+NEAP_TYPED_MAP(by_address, const enemy *, bool); // NOLINT(bugprone-sizeof-expression): of the key
 NEAP_TYPED_MAP_BY_TEXT(by_name, enemy *);
 NEAP_TYPED_MAP_BY_BYTES(by_handle, enemies_handle, int);
 

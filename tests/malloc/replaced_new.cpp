@@ -15,7 +15,8 @@ __attribute__((noinline)) void *operator new(size_t size) {
     news++;
     if (size == 13)
         throw std::bad_alloc();
-    return static_cast<char *>(malloc(size + 16)) + 16;
+    char *header = static_cast<char *>(malloc(size + 16));
+    return header + 16;
 }
 
 __attribute__((noinline)) void operator delete(void *block) noexcept {

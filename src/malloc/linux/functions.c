@@ -75,6 +75,7 @@ ENTRY void *realloc(void *ptr, size_t size) {
 }
 
 NEAP_API_ __attribute__((__weak__)) void *reallocarray(void *ptr, size_t nmemb, size_t size) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): it is the realloc above, which takes 0
     return realloc(ptr, neap_array_size_(size, nmemb));
 }
 

@@ -10,7 +10,7 @@ PIN_TYPE(game::vector<int>, std::vector<int, game::allocator<int>>);
 PIN_TYPE(game::string, std::basic_string<char, std::char_traits<char>, game::allocator<char>>);
 PIN_TYPE(game::unique_ptr<int>, std::unique_ptr<int, game::deleter<int>>);
 
-int main() {
+int main() { // NOLINT(bugprone-exception-escape): a refusal fails the test
     game::map<game::string, game::vector<int>> ordered;
     game::unordered_map<game::string, game::unique_ptr<int>> hashed;
     ordered["ada"].push_back(3);
