@@ -108,7 +108,8 @@ TEST(options_that_do_not_fit_are_refused) {
     assert_refused(NEAP("report", "game.neap", "--json", "--bottom-up"), "only with --callers or --folded");
     assert_refused(NEAP("report", "game.neap", "--json", "--callers"), "give only one of");
     assert_refused(NEAP("report", "--folded", "game.neap"), "name a trace");
-    assert_refused(NEAP("report", TEST_FOLDER "/../trace/own.neap", "--by", "time"), "only reported");
+    const char *own_trace = TEST_FOLDER "/../trace/own.neap";
+    assert_refused(NEAP("report", own_trace, "--by", "time"), "only reported");
 }
 
 int main(void) {

@@ -31,7 +31,7 @@ static char *print_tree(bool (*print)(const neap_budgets *, FILE *), const char 
     neap_budgets_destroy(&tree);
     neap_pool_destroy(&pool);
     neap_arena *arenas[] = {&inner, &level, &other, &unlisted};
-    for (size_t i = 0; i < COUNT_OF(arenas); i++)
+    for (size_t i = 0; i < COUNT_OF(arenas); i++) // NOLINT(bugprone-sizeof-expression): of pointers
         neap_arena_destroy(arenas[i]);
     return text;
 }

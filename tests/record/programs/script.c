@@ -83,9 +83,8 @@ int main(int argc, char **argv) {
             start_worker();
         else if (is(word, "raise"))
             raise(count);
-        else if (is(word, "caught") && signal(SIGSEGV, exit_with_1) != SIG_ERR)
-            raise(SIGSEGV);
-        else if (is(word, "once") && sysv_signal(SIGSEGV, exit) != SIG_ERR)
+        else if ((is(word, "caught") && signal(SIGSEGV, exit_with_1) != SIG_ERR) ||
+                 (is(word, "once") && sysv_signal(SIGSEGV, exit) != SIG_ERR))
             raise(SIGSEGV);
         else if (is(word, "mask"))
             block_abort();

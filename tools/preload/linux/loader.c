@@ -56,7 +56,7 @@ static void note_listed(const struct link_map *map, size_t *last) {
 // A namespace lists the loader itself again, but its functions stay when that entry goes.
 static void forget(const known_module *gone) {
     const module *loaded = &gone->loaded;
-    if (first_space->base.r_brk - loaded->start < loaded->end - loaded->start)
+    if (first_space && first_space->base.r_brk - loaded->start < loaded->end - loaded->start)
         return;
     forget_routes(loaded->start, loaded->end);
     forget_module(loaded->map, loaded->start, loaded->end);
