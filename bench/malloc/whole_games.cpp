@@ -83,8 +83,9 @@ void add_figure(Row &row, const Game &game, double (*figure)(const Frames &)) {
 
 } // namespace
 
+// Warzone's computer players fill each frame with as much of the match as fits, so its frames tell nothing.
 void define_whole_game_rows(Suite &suite) {
-    for (const Game *game : {&LOVE, &OPENTTD, &WESNOTH, &WARZONE}) {
+    for (const Game *game : {&LOVE, &OPENTTD, &WESNOTH}) {
         std::string name = "malloc/game/" + game->name;
         add_figure(suite
                        .row(name + "/mean",
