@@ -90,7 +90,8 @@ def headlines:
         headline("the program's malloc, on four games' calls";
             ({game: "LÖVE", trace: "love"}, {game: "OpenTTD", trace: "openttd"}, {game: "Wesnoth", trace: "wesnoth"},
              {game: "Warzone", trace: "warzone"}) as {$game, $trace}
-            | ratio($game; "malloc/trace/\($trace)"; "neap malloc")),
+            | ratio($game; "malloc/trace/\($trace)"; "neap malloc"),
+              ratio("\($game)'s peak memory"; "malloc/resident/\($trace)"; "neap malloc")),
         headline("the same, on 16 B to 64 KiB";
             ratio("mean"; "malloc/mixed"; "neap malloc"),
             ratio("footprint"; "malloc/footprint"; "neap malloc"),
