@@ -343,5 +343,5 @@ int main(void) {
         cmocka_unit_test(checks_stop_a_read_after_the_reset),
     };
     int status = cmocka_run_group_tests(tests, NULL, NULL);
-    return NEAP_WITH_CHECKS ? cmocka_run_group_tests(checks, NULL, NULL) : status;
+    return status != EXIT_FAILURE && NEAP_WITH_CHECKS ? cmocka_run_group_tests(checks, NULL, NULL) : status;
 }
